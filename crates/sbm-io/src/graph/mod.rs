@@ -2,6 +2,7 @@
 
 mod adjacency;
 mod blocks;
+mod build;
 mod declared;
 mod edge_list;
 mod format;
@@ -22,7 +23,6 @@ use std::io;
 use std::path::Path;
 
 use sbm_core::Graph;
-use sbm_core::memory::reserved;
 
 pub use format::Format;
 pub use reading::{Direction, Reading};
@@ -32,10 +32,6 @@ use crate::error::{Error, ErrorKind, Result, malformed};
 use crate::input::{Input, extension};
 use crate::text::{Sample, Text};
 use crate::{Column, Names, Numbering, TableOptions, npy};
-
-/// The most memory that an edge takes while its graph is built, unused room included.
-const PEAK_BYTES: usize = 28;
-const WEIGHTED_PEAK_BYTES: usize = 96;
 
 /// A graph as read from a file.
 #[derive(Debug, Clone)]
@@ -150,46 +146,6 @@ impl GraphReader {
             })
         });
         visited.map_err(|error| failure.unwrap_or_else(|| error.in_file(path.as_ref()).into()))
-    }
-
-    fn build(&self, path: &Path) -> Result<NamedGraph> {
-        // Room that is never written costs nothing, and spares the copies of a growing vector.
-        let bytes = path.metadata().map_or(0, |file| file.len() as usize);
-        let memory = self.memory.unwrap_or(usize::MAX);
-        let room = (bytes / 8).min(1 << 24).min(memory / PEAK_BYTES);
-        let (mut edges, mut weights, mut too_large) = (reserved(room), Vec::new(), false);
-        let visited = self.scan(path, &mut |batch, given| {
-            let each = if given.is_some() { WEIGHTED_PEAK_BYTES } else { PEAK_BYTES };
-            too_large = edges.len() + batch.len() > memory / each;
-            if too_large {
-                return Err(io::ErrorKind::OutOfMemory.into());
-            }
-            if let Some(given) = given {
-                weights.resize(edges.len(), 1.0);
-                weights.extend_from_slice(given);
-            }
-            edges.extend_from_slice(batch);
-            Ok(())
-        });
-        if too_large {
-            return Err(ErrorKind::Memory(memory).into());
-        }
-        let Visited { names, numbering, mut reading } = visited?;
-        numbering.apply(&mut edges);
-        let mirrored = reading.direction == Direction::Symmetric;
-        let graph = if weights.is_empty() {
-            Graph::from_edges(names.len(), &edges)?
-        } else {
-            weights.resize(edges.len(), 1.0);
-            if mirrored {
-                weights.iter_mut().for_each(|weight| *weight /= 2.0);
-            }
-            Graph::from_weighted_edges(names.len(), &edges, &weights)?
-        };
-        reading.repeats =
-            Some((edges.len() >> u8::from(mirrored)).saturating_sub(graph.edge_count()) as u64);
-        reading.isolated = Some(graph.offsets().windows(2).filter(|row| row[0] == row[1]).count());
-        Ok(NamedGraph { graph, names, reading })
     }
 
     fn scan(&self, path: &Path, visit: &mut Visitor) -> Result<Visited> {
