@@ -2,7 +2,9 @@
 
 use rand::Rng;
 use sbm_core::{Graph, KnownLabels, Partition, Scores, UNASSIGNED, random};
-use sbm_detect::{Detection, Detector, Error, Method, Note, Refinement};
+use sbm_detect::{
+    Detection, Detector, Error, Method, Note, Options, OptionsError, Pattern, Refinement, Verdict,
+};
 use sbm_gen::{BlockModel, Degrees, Lfr, Planted, Sample, bayes_overlap};
 
 const METHODS: [Method; 4] = [Method::Auto, Method::Bethe, Method::Triplet, Method::Multilevel];
@@ -34,7 +36,8 @@ fn sparse_blocks_are_counted_and_recovered_to_the_bayes_limit() {
         let Sample { graph, truth } =
             planted(50_000, 2, 4.0, 1.8).assortative(assortative).sample().unwrap();
         let found = detect(&graph);
-        assert_eq!((found.communities(), found.has_structure()), (2, true));
+        assert_eq!((found.communities() - found.fragments(), found.has_structure()), (2, true));
+        assert_eq!(found.pattern() == Pattern::Communities, assortative);
         assert!(
             (scores(&found, &truth).overlap - bayes_overlap(4.0, 1.8, 0.0).unwrap()).abs() < 0.02
         );
@@ -42,7 +45,7 @@ fn sparse_blocks_are_counted_and_recovered_to_the_bayes_limit() {
     let Sample { graph, truth } =
         planted(20_000, 6, 14.0, 2.5).degrees(Degrees::PowerLaw(2.8)).sample().unwrap();
     let found = detect(&graph);
-    assert_eq!(found.communities(), 6);
+    assert_eq!(found.communities() - found.fragments(), 6);
     assert!(scores(&found, &truth).overlap > 0.8);
 }
 
@@ -54,11 +57,13 @@ fn random_graphs_rarely_show_structure() {
     {
         let alarms = (0..100).filter(|&seed| {
             let model = planted(nodes, 1, degree, 0.0).degrees(degrees.clone()).seed(seed);
-            let found = detect(&model.sample().unwrap().graph);
-            assert_eq!(found.has_structure(), found.communities() > 1);
+            let graph = model.sample().unwrap().graph;
+            let found = detect(&graph);
+            let pieces = graph.components().sizes().iter().filter(|&&size| size > 1).count();
+            assert_eq!(found.has_structure(), found.communities() > pieces);
             found.has_structure()
         });
-        assert!(alarms.count() <= 5, "{degrees:?}");
+        assert!(alarms.count() <= 3, "{degrees:?}");
     }
 }
 
@@ -261,14 +266,18 @@ fn no_small_graph_breaks_any_setting() {
         assert!(groups.is_none_or(|groups| groups == found.communities()), "{case}: {detector:?}");
         for (node, confidence) in found.confidence().iter().enumerate() {
             let placed = found.partition().get(node).is_some();
-            assert_eq!(
-                placed,
-                (0.0..=1.0001).contains(confidence),
+            let undivided =
+                found.verdict() == Verdict::Random && groups.is_none() && known.is_none();
+            let is_probability = (0.0..=1.0001).contains(confidence);
+            assert!(
+                placed == is_probability || undivided && confidence.is_nan(),
                 "{case}: {confidence}: {detector:?}"
             );
-            assert!(known.is_some() || placed == (graph.degree(node) > 0), "{case}: {detector:?}");
+            let may_lack = known.is_some()
+                || found.notes().iter().any(|note| matches!(note, Note::FragmentsLeftOut { .. }));
+            assert!(may_lack || placed == (graph.degree(node) > 0), "{case}: {detector:?}");
         }
-        assert!(found.winner().evidence.is_finite(), "{case}: {detector:?}");
+        assert!(found.winner().evidence.nats().is_finite(), "{case}: {detector:?}");
     }
 }
 
@@ -284,4 +293,43 @@ fn results_do_not_depend_on_the_thread_count() {
         };
         assert!(run(1) == run(2) && run(1) == run(8));
     }
+}
+
+#[test]
+fn options_are_checked_once_and_can_be_stored() {
+    let options =
+        Options { communities: Some(3), method: Method::Triplet, seed: 7, ..Options::default() };
+    let stored = serde_json::to_string(&options).unwrap();
+    assert_eq!(serde_json::from_str::<Options>(&stored).unwrap(), options);
+    let refused = |options, streamed| Detector::new(options, streamed).unwrap_err();
+    assert_eq!(
+        refused(Options { resolution: Some(1.0), ..options.clone() }, false),
+        OptionsError::ResolutionUnused
+    );
+    assert_eq!(
+        refused(Options { method: Method::Convex, ..options }, true),
+        OptionsError::NeedsMemory(Method::Convex)
+    );
+    let spread = Detector::default().method(Method::Spread).detect(&graph_where(4, |_, _| true));
+    assert!(matches!(spread, Err(Error::Options(OptionsError::NothingToSpread))));
+}
+
+#[test]
+fn the_spread_method_spreads() {
+    let graph = graph_where(18, |u, v| u / 6 == v / 6 || u == v + 1);
+    let seeds = Partition::new(
+        (0..18).map(|node| if node % 6 == 2 { node / 6 } else { UNASSIGNED }).collect(),
+    );
+    let found = Detector::default().method(Method::Spread).start(&seeds).detect(&graph).unwrap();
+    assert!(found.attempts().iter().all(|attempt| attempt.method == Method::Spread));
+    assert_eq!(found.partition().labels(), [[0; 6], [1; 6], [2; 6]].concat());
+}
+
+#[test]
+fn the_regular_method_gives_every_node_a_probability() {
+    // Three rings of triangles are regular, and have no two sides.
+    let graph = graph_where(63, |u, v| u / 21 == v / 21 && (u - v <= 2 || u - v >= 19));
+    let found = Detector::default().method(Method::Regular).detect(&graph).unwrap();
+    assert!(!found.proof().unwrap().is_certified());
+    assert!(found.confidence().iter().all(|confidence| (0.0..=1.0).contains(confidence)));
 }

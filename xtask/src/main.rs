@@ -5,6 +5,7 @@ mod bench;
 mod figure1;
 mod figure2;
 mod figures;
+mod gauntlet;
 mod heterogeneous;
 mod packaging;
 mod points;
@@ -20,6 +21,7 @@ use clap::Parser;
 #[command(bin_name = "cargo xtask")]
 enum Task {
     Accuracy(accuracy::Args),
+    Gauntlet(gauntlet::Args),
     Bench(bench::Args),
     Figure2(figure2::Args),
     Scaling(scaling::Args),
@@ -34,6 +36,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Accuracy(args) => accuracy::run(&args),
+        Task::Gauntlet(args) => gauntlet::run(&args),
         Task::Bench(args) => bench::run(&args),
         Task::Figure2(args) => figure2::run(&args),
         Task::Scaling(args) => scaling::run(&args),

@@ -2,15 +2,16 @@
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
-use sbm_core::memory::{filled, split_by};
-use sbm_core::{Graph, KnownLabels, Partition, UNASSIGNED, progress};
+use sbm_core::memory::filled;
+use sbm_core::{EdgeSource, KnownLabels, Partition, Rows, UNASSIGNED, progress};
 
 use crate::Error;
 use crate::error::checked_start;
 
 /// The chance that a walk goes on. Its mean length of 20 reaches across most communities.
 const PERSISTENCE: f32 = 0.95;
-const STEPS: usize = 60;
+/// Three mean lengths.
+const STEPS: usize = (3.0 / (1.0 - PERSISTENCE)).round() as usize;
 /// Scores are raised to this power to make them about as sharp as probabilities.
 const SHARPNESS: i32 = 4;
 const LANES: usize = 8;
@@ -23,16 +24,20 @@ type Lanes = [f32; LANES];
 ///
 /// Takes O(m·k) time and 8k bytes a node for k classes. Components without a known node stay
 /// unassigned. Fails if `known` does not fit the graph.
-pub fn diffuse(graph: &Graph, known: &KnownLabels) -> Result<(Partition, Vec<f32>), Error> {
+pub fn diffuse(
+    graph: &dyn EdgeSource,
+    known: &KnownLabels,
+) -> Result<(Partition, Vec<f32>), Error> {
     let classes = checked_start(graph, known.partition(), None)?.community_count();
     let width = classes.div_ceil(LANES).max(1);
     let table = || filled([0.0; LANES], graph.node_count() * width);
     let (mut scores, mut next) = (table(), table());
+    let strengths = graph.per_node(|rows, node| rows.strength(node))?;
     for step in 0..STEPS {
-        average(graph, width, &scores, &mut next, PERSISTENCE);
+        average(graph, width, &scores, &mut next, PERSISTENCE)?;
         for (node, class) in known.partition().assigned() {
             next.as_flattened_mut()[node * width * LANES + class as usize] +=
-                graph.strength(node).max(1e-6).recip();
+                strengths[node].max(1e-6).recip();
         }
         std::mem::swap(&mut scores, &mut next);
         progress::step("diffusion", step + 1, Some(STEPS));
@@ -57,7 +62,7 @@ pub fn diffuse(graph: &Graph, known: &KnownLabels) -> Result<(Partition, Vec<f32
             normalise(row);
         });
     // One vote among neighbours evens out what single known nodes have skewed.
-    average(graph, width, &scores, &mut next, 2.0 / 3.0);
+    average(graph, width, &scores, &mut next, 2.0 / 3.0)?;
     let rows =
         next.as_flattened().chunks(width * LANES).zip(scores.as_flattened().chunks(width * LANES));
     let (labels, confidence): (Vec<u32>, Vec<f32>) = rows
@@ -79,21 +84,29 @@ pub fn diffuse(graph: &Graph, known: &KnownLabels) -> Result<(Partition, Vec<f32
 }
 
 /// `next` ← `factor` times the weighted mean of the neighbours' rows.
-fn average(graph: &Graph, width: usize, rows: &[Lanes], next: &mut [Lanes], factor: f32) {
-    let chunks = graph.chunks(1 << 14);
-    let pieces = split_by(next, chunks.iter().map(|chunk| chunk.len() * width));
-    pieces.into_par_iter().zip(chunks).for_each(|(piece, nodes)| {
-        dispatch!(Level::new(), _ => for (row, node) in piece.chunks_exact_mut(width).zip(nodes) {
-            let scale = factor / graph.strength(node).max(f32::MIN_POSITIVE);
-            for (part, slot) in row.iter_mut().enumerate() {
-                let mut sum = [0.0; LANES];
-                for (other, weight) in graph.weighted_neighbors(node) {
-                    sum.iter_mut().zip(rows[other * width + part]).for_each(|(sum, x)| *sum += weight * x);
+fn average(
+    graph: &dyn EdgeSource,
+    width: usize,
+    table: &[Lanes],
+    next: &mut [Lanes],
+    factor: f32,
+) -> Result<(), sbm_core::Error> {
+    graph.scan(&mut |rows| {
+        let chunks = rows.pieces(1 << 14);
+        Rows::share(&chunks, next, width).into_par_iter().zip(&chunks).for_each(|(piece, rows)| {
+            dispatch!(Level::new(), _ => for (row, node) in piece.chunks_exact_mut(width).zip(rows.nodes()) {
+                let scale = factor / rows.strength(node).max(f32::MIN_POSITIVE);
+                for (part, slot) in row.iter_mut().enumerate() {
+                    let mut sum = [0.0; LANES];
+                    for arc in rows.arcs(node) {
+                        let other = table[rows.targets[arc] as usize * width + part];
+                        sum.iter_mut().zip(other).for_each(|(sum, x)| *sum += rows.weight(arc) * x);
+                    }
+                    *slot = sum.map(|sum| sum * scale);
                 }
-                *slot = sum.map(|sum| sum * scale);
-            }
+            });
         });
-    });
+    })
 }
 
 fn normalise(row: &mut [f32]) {

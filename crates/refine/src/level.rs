@@ -1,46 +1,186 @@
 //! A graph whose nodes may each stand for a group of the original nodes.
 
-use std::borrow::Cow;
-use std::ops::Range;
+use std::ops::AddAssign;
 
-use rayon::prelude::*;
-use sbm_core::memory::{prefetch, reserved};
-use sbm_core::{EdgeSource, Error, Graph, UNASSIGNED};
+use sbm_core::{EdgeSource, Error, Rows, Tally};
+use sbm_model::{Community, MOST_MARKS, Observed};
 
-use crate::tally::{Tallies, Tally};
+/// Where marks steer moves by modularity, an edge weighs e^(this · score): from a quarter to four
+/// times the median for all but a twentieth of the edges.
+const STEEPNESS: f64 = 0.7;
 
-/// Rows are gathered in waves of this many tasks, so that they are never all held twice.
-const TASKS_PER_WAVE: usize = 64;
-const WORK_PER_TASK: usize = 1 << 15;
+/// What is summed over the arcs to a community.
+pub(crate) trait Sum: Copy + Default + PartialEq + AddAssign + Send {
+    fn of(weight: f32, score: f32) -> Self;
+}
+
+impl Sum for f32 {
+    #[inline(always)]
+    fn of(weight: f32, _: f32) -> Self {
+        weight
+    }
+}
+
+/// Edges, and the scores of their marks. Single precision would stop counting at 2²⁴.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Link {
+    pub edges: f64,
+    pub score: f64,
+}
+
+impl Sum for Link {
+    #[inline(always)]
+    fn of(weight: f32, score: f32) -> Self {
+        Self { edges: weight.into(), score: score.into() }
+    }
+}
+
+impl PartialEq for Link {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.edges == other.edges
+    }
+}
+
+impl AddAssign for Link {
+    #[inline(always)]
+    fn add_assign(&mut self, other: Self) {
+        (self.edges, self.score) = (self.edges + other.edges, self.score + other.score);
+    }
+}
+
+/// Rows that this crate has built. Each column is empty, or has an entry for every arc.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Built {
+    pub offsets: Vec<u32>,
+    pub targets: Vec<u32>,
+    pub weights: Vec<f32>,
+    pub scores: Vec<f32>,
+    pub marks: Vec<u8>,
+}
+
+impl Built {
+    pub fn rows(&self) -> Rows<'_> {
+        Rows {
+            first: 0,
+            offsets: &self.offsets,
+            targets: &self.targets,
+            weights: (!self.weights.is_empty()).then_some(&self.weights),
+            marks: (!self.marks.is_empty()).then_some(&self.marks),
+        }
+    }
+}
+
+impl EdgeSource for Built {
+    fn node_count(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    fn edge_count(&self) -> usize {
+        self.targets.len() / 2
+    }
+
+    fn degree(&self, node: usize) -> usize {
+        self.rows().arcs(node).len()
+    }
+
+    fn scan(&self, visit: &mut (dyn FnMut(Rows<'_>) + Send)) -> Result<(), Error> {
+        visit(self.rows());
+        Ok(())
+    }
+}
 
 #[derive(Debug, Clone)]
 pub(crate) struct Level<'g> {
-    offsets: Cow<'g, [u32]>,
-    targets: Cow<'g, [u32]>,
-    weights: Option<Cow<'g, [f32]>>,
+    /// The edges of the first level. The others have `merged` ones.
+    source: Option<&'g dyn EdgeSource>,
+    pub merged: Built,
+    /// The weight and the score of each mark.
+    by_mark: [(f32, f32); MOST_MARKS],
+    /// Whether the arcs have scores.
+    pub scored: bool,
+    /// Whether the original edges are on disk, so that nothing may be kept per edge.
+    pub streamed: bool,
     /// The degree sum of each node's members.
     pub strengths: Vec<f32>,
     /// How many original nodes with edges each node holds.
     pub sizes: Vec<u32>,
-    /// The weight of the arcs within each node; empty at the first level.
-    pub inside: Vec<f64>,
+    /// All totals of each node's members; empty at the first level.
+    pub members: Vec<Community>,
     /// The degree sum of the whole graph: 2m.
     pub volume: f64,
 }
 
 impl<'g> Level<'g> {
-    pub fn new(graph: &'g Graph) -> Self {
-        let nodes = 0..graph.node_count();
-        let strengths: Vec<f32> = nodes.clone().map(|node| graph.strength(node)).collect();
-        Self {
-            offsets: graph.offsets().into(),
-            targets: graph.targets().into(),
-            weights: graph.weights().map(Cow::from),
-            sizes: nodes.map(|node| u32::from(graph.degree(node) > 0)).collect(),
-            inside: Vec::new(),
+    /// The edges with their own weights.
+    pub fn new(source: &'g dyn EdgeSource) -> Result<Self, Error> {
+        Self::first(source, [(1.0, 0.0); MOST_MARKS])
+    }
+
+    /// The edges as the model counts them: each once, with the score of its mark.
+    pub fn counted(observed: &'g Observed) -> Result<Self, Error> {
+        Self::by_score(observed, |score| (1.0, score))
+    }
+
+    /// The edges with weights that rise with their marks.
+    pub fn weighted(observed: &'g Observed) -> Result<Self, Error> {
+        Self::by_score(observed, |score| ((STEEPNESS * score).exp(), 0.0))
+    }
+
+    fn by_score(observed: &'g Observed, value: fn(f64) -> (f64, f64)) -> Result<Self, Error> {
+        let mut by_mark = [(1.0, 0.0); MOST_MARKS];
+        for (slot, &score) in by_mark.iter_mut().zip(observed.law().scores()) {
+            *slot = (value(score).0 as f32, value(score).1 as f32);
+        }
+        Self::first(observed.edges(), by_mark)
+    }
+
+    fn first(source: &'g dyn EdgeSource, by_mark: [(f32, f32); MOST_MARKS]) -> Result<Self, Error> {
+        let strengths = source.per_node(|rows, node| match rows.marks {
+            Some(marks) => {
+                marks[rows.arcs(node)].iter().map(|&m| by_mark[m as usize % MOST_MARKS].0).sum()
+            }
+            None => rows.strength(node),
+        })?;
+        Ok(Self {
+            source: Some(source),
+            merged: Built::default(),
+            by_mark,
+            scored: by_mark.iter().any(|mark| mark.1 != 0.0),
+            streamed: source.in_memory().is_none(),
+            sizes: strengths.iter().map(|&strength| u32::from(strength > 0.0)).collect(),
+            members: Vec::new(),
             volume: strengths.iter().map(|&strength| f64::from(strength)).sum(),
             strengths,
+        })
+    }
+
+    /// The same edges, with every node as strong as the mean. Modularity then counts pairs.
+    pub fn evened(&self) -> Self {
+        let mean = self.volume as f32 / self.sizes.iter().sum::<u32>() as f32;
+        Self {
+            strengths: self.sizes.iter().map(|&size| size as f32 * mean).collect(),
+            ..self.clone()
         }
+    }
+
+    /// A level above this one.
+    pub fn above(&self, merged: Built, members: Vec<Community>) -> Level<'static> {
+        Level {
+            source: None,
+            merged,
+            by_mark: self.by_mark,
+            scored: self.scored,
+            streamed: self.streamed,
+            strengths: members.iter().map(|members| members.strength as f32).collect(),
+            sizes: members.iter().map(|members| members.size as u32).collect(),
+            volume: members.iter().map(|members| members.strength).sum(),
+            members,
+        }
+    }
+
+    pub fn edges(&self) -> &dyn EdgeSource {
+        self.source.unwrap_or(&self.merged)
     }
 
     pub fn len(&self) -> usize {
@@ -49,194 +189,53 @@ impl<'g> Level<'g> {
 
     /// Nodes and arcs together.
     pub fn work(&self) -> usize {
-        self.len() + self.targets.len()
+        self.len() + 2 * self.edges().edge_count()
     }
 
-    pub fn chunks(&self, work: usize) -> Vec<Range<usize>> {
-        sbm_core::chunks(&self.offsets, work)
+    /// The totals of the original nodes in `node`.
+    #[inline]
+    pub fn totals(&self, node: usize) -> Community {
+        let (size, strength) = (self.sizes[node].into(), f64::from(self.strengths[node]));
+        let single =
+            Community { size, strength, squares: strength * strength, ..Community::default() };
+        self.members.get(node).copied().unwrap_or(single)
     }
 
-    #[inline(always)]
-    fn arcs(&self, node: usize) -> Range<usize> {
-        self.offsets[node] as usize..self.offsets[node + 1] as usize
-    }
-
-    #[inline(always)]
-    pub fn neighbors(&self, node: usize) -> &[u32] {
-        &self.targets[self.arcs(node)]
-    }
-
-    #[inline(always)]
+    /// The neighbours of a node of a merged level, each with the weight of its links.
     pub fn links(&self, node: usize) -> impl Iterator<Item = (u32, f32)> {
-        let weights = self.weights.as_ref().map_or(&[][..], |weights| &weights[self.arcs(node)]);
-        let targets = self.neighbors(node).iter().enumerate();
-        targets.map(|(i, &target)| (target, weights.get(i).copied().unwrap_or(1.0)))
+        let arcs = self.merged.rows().arcs(node);
+        arcs.map(|arc| (self.merged.targets[arc], self.merged.weights[arc]))
     }
 
-    /// Adds the links of `node` to `tally`, under the label of each neighbour.
+    /// Adds the arcs of `node`, one of `rows`, to `tally` under the label of each neighbour.
     #[inline(always)]
-    pub fn tally(&self, node: usize, label: impl Fn(usize) -> u32, tally: &mut Tally) {
-        let labels = self.neighbors(node).iter().map(|&target| label(target as usize));
-        match &self.weights {
-            Some(all) => {
-                tally.add_all(labels.len(), labels.zip(all[self.arcs(node)].iter().copied()))
-            }
-            None => tally.add_all(labels.len(), labels.map(|label| (label, 1.0))),
-        }
-    }
-
-    /// The same nodes, each of size 1, with only the edges between them.
-    pub fn without_inside(&self) -> Self {
-        let strengths: Vec<f32> =
-            (0..self.len()).map(|node| self.links(node).map(|link| link.1).sum()).collect();
-        Self {
-            sizes: strengths.iter().map(|&strength| u32::from(strength > 0.0)).collect(),
-            inside: vec![0.0; self.len()],
-            volume: strengths.iter().map(|&strength| f64::from(strength)).sum(),
-            strengths,
-            ..self.clone()
-        }
-    }
-
-    /// The graph of the groups `0..groups`. Unassigned nodes and their edges are left out.
-    pub fn aggregate(&self, labels: &[u32], groups: usize) -> Level<'static> {
-        let (starts, members) = group_members(labels, groups);
-        let (mut sizes, mut work) = (vec![0; groups], vec![0; groups + 1]);
-        for (node, &label) in labels.iter().enumerate().filter(|(_, l)| **l != UNASSIGNED) {
-            sizes[label as usize] += self.sizes[node];
-            work[label as usize + 1] += self.arcs(node).len() as u32;
-        }
-        (0..groups).for_each(|group| work[group + 1] += work[group]);
-
-        let tallies = Tallies::new(groups);
-        let rows_of = |groups: &Range<usize>| {
-            let mut rows = Rows::default();
-            tallies.with(|tally| {
-                for group in groups.clone() {
-                    let span = starts[group] as usize..starts[group + 1] as usize;
-                    self.add_row(group as u32, (&members, span), labels, tally, &mut rows);
-                }
-            });
-            rows
-        };
-        // Memory that is reserved but never written costs nothing.
-        let most_arcs = self.targets.len().min(groups.saturating_mul(groups));
-        let mut all =
-            Rows { targets: reserved(most_arcs), weights: reserved(most_arcs), ..Rows::default() };
-        for wave in sbm_core::chunks(&work, WORK_PER_TASK).chunks(TASKS_PER_WAVE) {
-            for rows in wave.par_iter().map(rows_of).collect::<Vec<_>>() {
-                all.ends.extend(rows.ends.iter().map(|end| end + all.targets.len() as u32));
-                all.targets.extend(rows.targets);
-                all.weights.extend(rows.weights);
-                all.inside.extend(rows.inside);
-                all.strengths.extend(rows.strengths);
-            }
-        }
-        all.into_level(sizes)
-    }
-
-    fn add_row(
+    pub fn tally<T: Sum>(
         &self,
-        group: u32,
-        (members, span): (&[u32], Range<usize>),
-        labels: &[u32],
-        tally: &mut Tally,
-        rows: &mut Rows,
+        rows: &Rows,
+        node: usize,
+        label: impl Fn(usize) -> u32,
+        tally: &mut Tally<T>,
     ) {
-        let (mut inside, mut strength) = (0.0, 0.0);
-        for position in span {
-            if let (Some(&near), Some(&far)) =
-                (members.get(position + 4), members.get(position + 8))
-            {
-                prefetch(&self.offsets, far as usize);
-                prefetch(&self.targets, self.offsets[near as usize] as usize);
+        let (arcs, count) = (rows.arcs(node), rows.arcs(node).len());
+        let labels = rows.neighbors(node).iter().map(|&target| label(target as usize));
+        match (rows.weights, rows.marks) {
+            (Some(weights), _) => {
+                let scores = self.merged.scores.get(arcs.clone()).unwrap_or_default();
+                let sum = |(i, &weight)| T::of(weight, *scores.get(i).unwrap_or(&0.0));
+                tally.add_all(count, labels.zip(weights[arcs].iter().enumerate().map(sum)));
             }
-            let node = members[position] as usize;
-            self.tally(node, |target| labels[target], tally);
-            inside += self.inside.get(node).unwrap_or(&0.0);
-            // Single precision stops counting at 2²⁴, which the arcs of a large group pass.
-            inside += f64::from(tally.take(group));
-        }
-        for (other, weight) in tally.iter().filter(|&(other, _)| other != group) {
-            rows.targets.push(other);
-            rows.weights.push(weight);
-            strength += f64::from(weight);
-        }
-        tally.clear();
-        rows.ends.push(rows.targets.len() as u32);
-        rows.inside.push(inside);
-        rows.strengths.push(strength + inside);
-    }
-}
-
-impl EdgeSource for Level<'_> {
-    fn node_count(&self) -> usize {
-        self.len()
-    }
-
-    fn edge_count(&self) -> usize {
-        self.targets.len() / 2
-    }
-
-    fn degree(&self, node: usize) -> usize {
-        self.arcs(node).len()
-    }
-
-    fn scan(&self, visit: &mut (dyn FnMut(sbm_core::Rows<'_>) + Send)) -> Result<(), Error> {
-        let (offsets, targets, weights) = (&self.offsets, &self.targets, self.weights.as_deref());
-        visit(sbm_core::Rows { first: 0, offsets, targets, weights });
-        Ok(())
-    }
-}
-
-/// The parts of an aggregated level, one row per group.
-#[derive(Default)]
-pub(crate) struct Rows {
-    pub ends: Vec<u32>,
-    pub targets: Vec<u32>,
-    pub weights: Vec<f32>,
-    pub inside: Vec<f64>,
-    pub strengths: Vec<f64>,
-}
-
-impl Rows {
-    pub fn into_level(self, sizes: Vec<u32>) -> Level<'static> {
-        Level {
-            offsets: [&[0], &self.ends[..]].concat().into(),
-            targets: self.targets.into(),
-            weights: Some(self.weights.into()),
-            strengths: self.strengths.iter().map(|&strength| strength as f32).collect(),
-            sizes,
-            inside: self.inside,
-            volume: self.strengths.iter().sum(),
+            (None, Some(marks)) => {
+                let values =
+                    marks[arcs].iter().map(|&mark| self.by_mark[mark as usize % MOST_MARKS]);
+                tally
+                    .add_all(count, labels.zip(values.map(|(weight, score)| T::of(weight, score))));
+            }
+            (None, None) => tally.add_all(count, labels.map(|label| (label, T::of(1.0, 0.0)))),
         }
     }
-}
 
-/// The nodes sorted by label, and where each label's nodes start.
-fn group_members(labels: &[u32], groups: usize) -> (Vec<u32>, Vec<u32>) {
-    let assigned = (0..).zip(labels).filter(|(_, label)| **label != UNASSIGNED);
-    let mut starts = vec![0; groups + 2];
-    assigned.clone().for_each(|(_, &label)| starts[label as usize + 2] += 1);
-    (1..=groups).for_each(|group| starts[group + 1] += starts[group]);
-    let mut members = vec![0; starts[groups + 1] as usize];
-    for (node, &label) in assigned {
-        members[starts[label as usize + 1] as usize] = node;
-        starts[label as usize + 1] += 1;
+    /// Every node alone.
+    pub fn singletons(&self) -> Vec<u32> {
+        (0..self.len() as u32).collect()
     }
-    (starts, members)
-}
-
-/// Renumbers labels, all below `labels.len()`, from 0 in order of appearance. Returns their count.
-pub(crate) fn compact(labels: &mut [u32]) -> usize {
-    let mut numbers = vec![UNASSIGNED; labels.len()];
-    let mut count = 0;
-    for label in labels {
-        let number = &mut numbers[*label as usize];
-        if *number == UNASSIGNED {
-            (*number, count) = (count, count + 1);
-        }
-        *label = *number;
-    }
-    count as usize
 }

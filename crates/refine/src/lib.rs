@@ -23,30 +23,25 @@
 //! # Ok::<(), refine::Error>(())
 //! ```
 
+mod aggregate;
 mod block_moves;
 mod bp;
-mod census;
 mod diffusion;
 mod error;
-mod fit;
 mod level;
 mod majority;
 mod multilevel;
-mod naming;
-mod planted;
-mod rates;
 mod refined;
 mod spread;
 mod sweep;
-mod tally;
 
 pub use block_moves::BlockMoves;
 pub use bp::BeliefPropagation;
 pub use diffusion::diffuse;
 pub use error::Error;
-pub use fit::BlockFit;
 pub use majority::{Majority, Stop, majority_rule};
-pub use multilevel::{Coarser, Multilevel};
+pub use multilevel::{Multilevel, bunching};
 pub use refined::Refined;
 pub use sbm_core::{Graph, KnownLabels, Partition};
+pub use sbm_model::{BlockFit, Observed, Pattern};
 pub use spread::spread;

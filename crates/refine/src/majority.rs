@@ -1,11 +1,10 @@
 //! The majority rule of Brito, Dumitriu, Ganguly, Hoffman and Tran.
 
 use rayon::prelude::*;
-use sbm_core::{EdgeSource, KnownLabels, Partition, Rows};
+use sbm_core::{EdgeSource, KnownLabels, Partition, Rows, Tallies};
 
 use crate::Error;
 use crate::error::checked_start;
-use crate::tally::Tallies;
 
 /// Why the majority rule stopped.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -45,7 +44,8 @@ pub fn majority_rule(
     let vote_among = |labels: &[u32], rows: &Rows, winners: &mut [u32]| {
         tallies.with(|links| {
             for (node, winner) in rows.nodes().zip(winners) {
-                links.add_neighbors(rows, node, labels);
+                let link = |arc: usize| (labels[rows.targets[arc] as usize], rows.weight(arc));
+                links.add_all(rows.arcs(node).len(), rows.arcs(node).map(link));
                 let own = (labels[node], links.get(labels[node]));
                 let best =
                     links.iter().fold(own, |best, next| if next.1 > best.1 { next } else { best });

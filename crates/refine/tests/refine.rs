@@ -117,10 +117,8 @@ fn modularity_matches_enumeration_on_a_small_graph() {
         .map(|code| modularity(&[0, 2, 4, 6, 8, 10, 12, 14, 16].map(|s| code >> s & 3)));
     let found = Multilevel::default().resolution(1.0).partition(&graph).unwrap();
     assert!((modularity(found.labels()) - all.fold(0.0, f64::max)).abs() < 1e-9);
-    assert!(
-        (BlockFit::new(&graph, &found).unwrap().modularity() - modularity(found.labels())).abs()
-            < 1e-6
-    );
+    let counted = sbm_model::Pooled::of(&graph, &found).unwrap().modularity(1.0);
+    assert!((counted - modularity(found.labels())).abs() < 1e-6);
 }
 
 #[test]
@@ -142,10 +140,11 @@ fn noise_has_no_evidence_and_any_count_can_be_asked_for() {
     assert!(BlockFit::new(&graph, &found).unwrap().evidence() <= 0.0);
     assert!((0..2_000).all(|node| (graph.degree(node) == 0) == (found[node] == UNASSIGNED)));
     for groups in [1, 2, 17, 1_500] {
-        let found = Multilevel::default().communities(groups).partition(&graph).unwrap();
-        assert_eq!(found.community_count(), groups);
+        for counted in Multilevel::default().with_count(&graph, &found, groups).unwrap() {
+            assert_eq!(counted.community_count(), groups);
+        }
     }
-    assert!(Multilevel::default().communities(2_001).partition(&graph).is_err());
+    assert!(Multilevel::default().with_count(&graph, &found, 2_001).is_err());
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! How well the heterogeneous block model explains a graph with a given partition.
 
 use sbm_core::{Graph, Partition};
+use sbm_model::Cell;
 
 use crate::Error;
 use crate::tally::{self, Cluster};
@@ -137,9 +138,7 @@ impl<'a> Fit<'a> {
             if edges <= q * pairs {
                 return -costs[size];
             }
-            let (inside, gaps) = (edges / pairs, pairs - edges);
-            let absent = if gaps > 0.0 { gaps * ((1.0 - inside) / (1.0 - q)).ln() } else { 0.0 };
-            edges * (inside / q).ln() + absent - costs[size]
+            Cell { edges, expected: q * pairs, pairs }.surprise() - costs[size]
         }
     }
 

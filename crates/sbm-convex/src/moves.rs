@@ -1,8 +1,11 @@
 //! Local search for any objective that is a sum over clusters: move nodes, merge clusters, repeat.
+//!
+//! A certificate needs a partition that no single move improves, so moves are made one at a time and
+//! priced exactly. The parallel mover of `refine` stops short of that.
 
 use rand::seq::SliceRandom;
 use sbm_core::random::Stream;
-use sbm_core::{Graph, Partition};
+use sbm_core::{Graph, Partition, Tally};
 
 use crate::tally::Cluster;
 
@@ -13,7 +16,7 @@ pub(crate) const NOISE: f64 = 1e-7;
 trait Units {
     fn len(&self) -> usize;
     fn unit(&self, unit: usize) -> Cluster;
-    fn links(&self, unit: usize) -> impl Iterator<Item = (u32, u32)>;
+    fn links(&self, unit: usize) -> impl ExactSizeIterator<Item = (u32, u32)>;
 }
 
 impl Units for Graph {
@@ -25,7 +28,7 @@ impl Units for Graph {
         Cluster { nodes: 1, edges: 0 }
     }
 
-    fn links(&self, node: usize) -> impl Iterator<Item = (u32, u32)> {
+    fn links(&self, node: usize) -> impl ExactSizeIterator<Item = (u32, u32)> {
         self.neighbors(node).iter().map(|&other| (other, 1))
     }
 }
@@ -41,7 +44,7 @@ impl Units for Merged {
         self[unit].0
     }
 
-    fn links(&self, unit: usize) -> impl Iterator<Item = (u32, u32)> {
+    fn links(&self, unit: usize) -> impl ExactSizeIterator<Item = (u32, u32)> {
         self[unit].1.iter().copied()
     }
 }
@@ -94,7 +97,7 @@ fn sweep(
     let mut values: Vec<f64> = clusters.iter().map(|&cluster| value(cluster)).collect();
     let mut order: Vec<u32> = (0..units.len() as u32).collect();
     order.shuffle(rng);
-    let mut counter = Counter::new(clusters.len());
+    let mut tally = Tally::new(clusters.len());
     let mut quiet = 0;
     for &index in order.iter().cycle() {
         if quiet == order.len() {
@@ -102,15 +105,16 @@ fn sweep(
         }
         quiet += 1;
         let (unit, own) = (units.unit(index as usize), labels[index as usize]);
-        counter.count(units, &[index], &labels);
-        let rest = clusters[own as usize].without(unit, counter.counts[own as usize]);
+        count(&mut tally, units, &[index], &labels);
+        let rest = clusters[own as usize].without(unit, tally.get(own));
         if keep_count && rest.nodes == 0 {
             continue;
         }
         let mut best = (values[own as usize] - value(rest) + NOISE, own);
         let fresh = free.last().filter(|_| !keep_count);
-        for &label in fresh.into_iter().chain(counter.labels()).filter(|&&label| label != own) {
-            let joined = clusters[label as usize].with(unit, counter.counts[label as usize]);
+        let met = tally.iter().map(|(label, _)| label);
+        for label in fresh.copied().into_iter().chain(met).filter(|&label| label != own) {
+            let joined = clusters[label as usize].with(unit, tally.get(label));
             let gain = value(joined) - values[label as usize];
             if gain > best.0 {
                 best = (gain, label);
@@ -119,7 +123,7 @@ fn sweep(
         if best.1 != own {
             free.pop_if(|label| *label == best.1);
             free.extend((rest.nodes == 0).then_some(own));
-            let joined = clusters[best.1 as usize].with(unit, counter.counts[best.1 as usize]);
+            let joined = clusters[best.1 as usize].with(unit, tally.get(best.1));
             for (label, cluster) in [(own, rest), (best.1, joined)] {
                 (clusters[label as usize], values[label as usize]) = (cluster, value(cluster));
             }
@@ -130,47 +134,22 @@ fn sweep(
 }
 
 fn merge(units: &impl Units, partition: &Partition) -> Merged {
-    let mut counter = Counter::new(partition.community_count());
+    let mut tally = Tally::new(partition.community_count());
     let merged = |(label, members): (u32, Vec<u32>)| {
-        counter.count(units, &members, partition.labels());
-        let inner = Cluster { nodes: 0, edges: counter.counts[label as usize] / 2 };
+        count(&mut tally, units, &members, partition.labels());
+        let inner = Cluster { nodes: 0, edges: tally.get(label) / 2 };
         let cluster =
             members.iter().fold(inner, |sum, &unit| sum.with(units.unit(unit as usize), 0));
-        let others = counter.labels().iter().filter(|&&other| other != label);
-        (cluster, others.map(|&other| (other, counter.counts[other as usize])).collect())
+        (cluster, tally.iter().filter(|&(other, _)| other != label).collect())
     };
     (0..).zip(partition.members()).map(merged).collect()
 }
 
-/// Links by label, cleared in time proportional to the labels met.
-struct Counter {
-    counts: Vec<u32>,
-    met: Vec<u32>,
-    len: usize,
-}
-
-impl Counter {
-    fn new(labels: usize) -> Self {
-        Self { counts: vec![0; labels], met: vec![0; labels + 1], len: 0 }
-    }
-
-    /// Counts the links of `members`.
-    fn count(&mut self, units: &impl Units, members: &[u32], labels: &[u32]) {
-        let (counts, met) = (&mut self.counts[..], &mut self.met[..]);
-        met[..self.len].iter().for_each(|&label| counts[label as usize] = 0);
-        let mut len = 0;
-        for &member in members {
-            for (other, weight) in units.links(member as usize) {
-                let label = labels[other as usize];
-                let before = counts[label as usize];
-                (met[len], counts[label as usize]) = (label, before + weight);
-                len += usize::from(before == 0);
-            }
-        }
-        self.len = len;
-    }
-
-    fn labels(&self) -> &[u32] {
-        &self.met[..self.len]
+/// Fills `tally` with the links of `members`, by label.
+fn count(tally: &mut Tally<u32>, units: &impl Units, members: &[u32], labels: &[u32]) {
+    tally.clear();
+    for &member in members {
+        let links = units.links(member as usize);
+        tally.add_all(links.len(), links.map(|(other, edges)| (labels[other as usize], edges)));
     }
 }

@@ -31,18 +31,31 @@ impl KnownLabels {
         self.reach_among(&graph.components())
     }
 
-    /// As [`KnownLabels::reach`], given every node's component.
+    /// As [`KnownLabels::reach`], given the nodes' components. A node in none is not reached.
     pub fn reach_among(&self, components: &Partition) -> Vec<bool> {
         let mut reached = vec![false; components.community_count()];
         for component in self.0.assigned().filter_map(|(node, _)| components.get(node)) {
             reached[component as usize] = true;
         }
-        components.labels().iter().map(|&component| reached[component as usize]).collect()
+        let reaches = |&component: &u32| reached.get(component as usize) == Some(&true);
+        components.labels().iter().map(reaches).collect()
     }
 }
 
 impl From<Partition> for KnownLabels {
     fn from(partition: Partition) -> Self {
         Self(partition)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_node_without_a_component_is_not_reached() {
+        let known = KnownLabels::new([Some(0), None, Some(1), None, Some(0)]);
+        let components = Partition::new(vec![0, 0, UNASSIGNED, 1]);
+        assert_eq!(known.reach_among(&components), [true, true, false, false]);
     }
 }

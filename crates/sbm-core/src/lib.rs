@@ -9,6 +9,7 @@
 //! # Ok::<(), sbm_core::Error>(())
 //! ```
 
+mod annotated;
 mod embedding;
 mod error;
 mod graph;
@@ -17,11 +18,13 @@ mod partition;
 mod rounding;
 mod scores;
 mod source;
+mod tally;
 
 pub mod memory;
 pub mod progress;
 pub mod random;
 
+pub use annotated::Annotated;
 pub use embedding::Embedding;
 pub use error::Error;
 pub use graph::{Graph, chunks};
@@ -29,3 +32,4 @@ pub use known::KnownLabels;
 pub use partition::{Partition, UNASSIGNED};
 pub use scores::Scores;
 pub use source::{EdgeSource, Rows};
+pub use tally::{Tallies, Tally};

@@ -71,6 +71,11 @@ impl Partition {
         sizes
     }
 
+    /// The number of communities that have a member.
+    pub fn occupied(&self) -> usize {
+        self.sizes().iter().filter(|&&size| size > 0).count()
+    }
+
     /// The members of each community, in rising order.
     pub fn members(&self) -> Vec<Vec<u32>> {
         let mut members: Vec<_> = self.sizes().into_iter().map(Vec::with_capacity).collect();

@@ -3,8 +3,10 @@
 use std::fmt::Debug;
 use std::ops::Range;
 
-use crate::graph::components_in_one_pass;
-use crate::memory::split_by;
+use rayon::prelude::*;
+
+use crate::graph::pieces;
+use crate::memory::{reserved, split_by};
 use crate::{Error, Graph, Partition};
 
 /// A graph that can be read from its first node to its last, any number of times. Methods written
@@ -24,7 +26,13 @@ pub trait EdgeSource: Debug + Sync {
 
     /// The connected components, as [`Graph::components`] gives them.
     fn components(&self) -> Result<Partition, Error> {
-        components_in_one_pass(self)
+        pieces(self, 1, |_| 0)
+    }
+
+    /// The graph of these edges, if it is in memory. Each pass is then a single block, and methods
+    /// may keep something per edge.
+    fn in_memory(&self) -> Option<&Graph> {
+        None
     }
 }
 
@@ -42,13 +50,13 @@ impl EdgeSource for Graph {
         self.degree(node)
     }
 
-    fn components(&self) -> Result<Partition, Error> {
-        Ok(self.components())
+    fn in_memory(&self) -> Option<&Graph> {
+        Some(self)
     }
 
     fn scan(&self, visit: &mut (dyn FnMut(Rows<'_>) + Send)) -> Result<(), Error> {
         let (offsets, targets, weights) = (self.offsets(), self.targets(), self.weights());
-        visit(Rows { first: 0, offsets, targets, weights });
+        visit(Rows { first: 0, offsets, targets, weights, marks: None });
         Ok(())
     }
 }
@@ -64,6 +72,8 @@ pub struct Rows<'a> {
     pub targets: &'a [u32],
     /// The relative weight of every arc, or `None` where all weigh 1.
     pub weights: Option<&'a [f32]>,
+    /// The kind of every arc, such as its class of weight, or `None` where all are of one kind.
+    pub marks: Option<&'a [u8]>,
 }
 
 impl<'a> Rows<'a> {
@@ -77,6 +87,18 @@ impl<'a> Rows<'a> {
     #[inline]
     pub fn arcs(&self, node: usize) -> Range<usize> {
         self.offsets[node - self.first] as usize..self.offsets[node - self.first + 1] as usize
+    }
+
+    /// The neighbours of `node`, in rising order.
+    #[inline]
+    pub fn neighbors(&self, node: usize) -> &'a [u32] {
+        &self.targets[self.arcs(node)]
+    }
+
+    /// The mark of the arc at position `arc`.
+    #[inline]
+    pub fn mark(&self, arc: usize) -> usize {
+        self.marks.map_or(0, |marks| marks[arc].into())
     }
 
     /// The relative weight of the arc at position `arc`.
@@ -124,6 +146,70 @@ impl<'a> Rows<'a> {
             start = end;
         }
         pieces
+    }
+}
+
+/// The work, in nodes and arcs, that is worth handing to another thread.
+const WORK_PER_TASK: usize = 1 << 15;
+
+impl dyn EdgeSource + '_ {
+    /// One pass on all threads. `part` sums up a piece of the rows, and `add` takes those sums in
+    /// the order of the nodes, so the outcome is the same at any thread count.
+    pub fn fold<T: Send>(
+        &self,
+        part: impl Fn(&Rows) -> T + Sync,
+        mut add: impl FnMut(T) + Send,
+    ) -> Result<(), Error> {
+        self.scan(&mut |rows| {
+            for wave in rows.pieces(WORK_PER_TASK).chunks(256) {
+                wave.par_iter().map(&part).collect::<Vec<_>>().into_iter().for_each(&mut add);
+            }
+        })
+    }
+
+    /// One value for each node, from one pass on all threads.
+    pub fn per_node<T: Copy + Send>(
+        &self,
+        value: impl Fn(&Rows, usize) -> T + Sync,
+    ) -> Result<Vec<T>, Error> {
+        let mut values = reserved(self.node_count());
+        self.scan(&mut |rows| {
+            let nodes = rows.nodes().into_par_iter().with_min_len(WORK_PER_TASK / 16);
+            values.par_extend(nodes.map(|node| value(&rows, node)));
+        })?;
+        Ok(values)
+    }
+
+    /// The graph among `nodes`, in memory. `nodes[i]` becomes node `i`.
+    pub fn load(&self, nodes: &[u32]) -> Result<Graph, Error> {
+        let mut numbers = vec![None; self.node_count()];
+        for (number, &node) in (0..).zip(nodes) {
+            let outside = Error::NodeOutOfRange { node, nodes: self.node_count() };
+            *numbers.get_mut(node as usize).ok_or(outside)? = Some(number);
+        }
+        let (mut edges, mut weights) = (Vec::new(), Vec::new());
+        self.scan(&mut |rows| {
+            for (node, own) in rows.nodes().filter_map(|node| Some((node, numbers[node]?))) {
+                for arc in rows.arcs(node) {
+                    if let Some(other) =
+                        numbers[rows.targets[arc] as usize].filter(|&other| other < own)
+                    {
+                        edges.push((own, other));
+                        weights.extend(rows.weights.map(|weights| f64::from(weights[arc])));
+                    }
+                }
+            }
+        })?;
+        match weights[..] {
+            [] => Graph::from_edges(nodes.len(), &edges),
+            _ => Graph::from_weighted_edges(nodes.len(), &edges, &weights),
+        }
+    }
+
+    /// The connected pieces of each community, largest first. Unassigned nodes are in none.
+    pub fn pieces(&self, partition: &Partition) -> Result<Partition, Error> {
+        Error::check_length("labels", self.node_count(), partition.node_count())?;
+        pieces(self, partition.community_count(), |node| partition.labels()[node])
     }
 }
 

@@ -1,153 +1,125 @@
-//! The part of the graph that the methods work on, and the way back to the whole.
-
-use std::borrow::Cow;
+//! The part of the graph that is searched, and the way back to the whole.
 
 use rayon::prelude::*;
 use sbm_core::{EdgeSource, Graph, KnownLabels, Partition, UNASSIGNED};
 
-use crate::{Error, Note};
+use crate::masked::Masked;
+use crate::policy::{FRAGMENT_RATIO, TOO_SMALL};
+use crate::{Error, Options};
 
 /// Nodes are sorted by degree within windows of this many. Equal degrees in a row make the inner
 /// loops predictable, and the windows keep whatever locality the numbering had.
 const WINDOW: usize = 1 << 12;
 /// At this mean degree, sorting gains too little to pay for a copy of the graph.
 const LONG_ROWS: usize = 12;
-/// A tiny component is at most this share of the largest.
-const TINY: usize = 10;
 
-/// The graph without isolated nodes, tiny components and what no known label reaches.
-pub(crate) struct Body {
-    /// The number of each of its nodes in the whole graph.
-    pub nodes: Vec<u32>,
-    /// The tiny components, over the whole graph.
-    specks: Partition,
-    specks_are_communities: bool,
-    unreached: usize,
+/// The graph without isolated nodes, fragments and what no known label reaches.
+pub(crate) struct Body<'g> {
+    whole: &'g dyn EdgeSource,
+    /// The number in the whole graph of each node here.
+    nodes: Vec<u32>,
+    part: Part<'g>,
+    /// The small detached pieces of the whole graph, largest first.
+    pub fragments: Partition,
+    /// Whether they are left out.
+    pub apart: bool,
+    /// The nodes with edges that are left out.
+    pub left_out: usize,
 }
 
-impl Body {
-    /// At least `least` nodes are kept if the graph has that many with edges.
+enum Part<'g> {
+    Whole,
+    Copy(Graph),
+    /// A streamed graph keeps its numbering, and what is left out looks isolated.
+    Masked(Masked<'g>),
+}
+
+impl<'g> Body<'g> {
     pub fn new(
-        whole: &(impl EdgeSource + ?Sized),
+        whole: &'g dyn EdgeSource,
+        options: &Options,
         known: Option<&KnownLabels>,
-        least: usize,
     ) -> Result<Self, Error> {
-        let linked = |node: usize| whole.degree(node) > 0;
-        let all = 0..whole.node_count();
-        let (mut specks, reach) = match known {
-            Some(known) => (Partition::default(), known.reach_among(&whole.components()?)),
-            None => (specks(whole, &whole.components()?), Vec::new()),
+        let (components, all) = (whole.components()?, 0..whole.node_count() as u32);
+        let degrees = whole.per_node(|rows, node| rows.arcs(node).len() as u32)?;
+        let linked = degrees.iter().filter(|&&degree| degree > 0).count();
+        // Labels and proofs speak of every component alike.
+        let fragments = match known.is_some() || options.is_exact() {
+            true => Partition::default(),
+            false => fragments(&components, &degrees, linked),
         };
-        let linked_count = all.clone().filter(|&node| linked(node)).count();
-        let in_specks = specks.assigned().count();
-        if linked_count - in_specks < least {
-            specks = Partition::default();
-        }
-        let kept = all.filter(|&node| {
-            linked(node) && specks.get(node).is_none() && reach.get(node) != Some(&false)
-        });
-        let mut nodes: Vec<u32> = kept.map(|node| node as u32).collect();
-        if nodes.len() < whole.node_count() || 2 * whole.edge_count() < LONG_ROWS * nodes.len() {
-            sort_by_degree(whole, &mut nodes);
-        }
-        let specks_are_communities = in_specks >= 20 && is_fragmented(whole, in_specks);
-        let unreached = if known.is_some() { linked_count - nodes.len() } else { 0 };
-        Ok(Self { nodes, specks, specks_are_communities, unreached })
+        // Modularity has no trouble with fragments, and where they are most of the graph or are
+        // needed for the count, they are what there is to find.
+        let rest = linked - fragments.assigned().count();
+        let needed =
+            options.communities.map_or(options.resolution.is_some(), |groups| groups > rest);
+        let apart = 2 * rest > linked && !needed;
+        // Given sizes may count the isolated nodes, and a regular graph has none to leave out.
+        let keeps_all = options.method == crate::Method::Regular
+            || options.convex_solver().size_total() == Some(whole.node_count());
+        let reach = known.map(|known| known.reach_among(&components)).unwrap_or_default();
+        let is_kept = |node: usize| {
+            let left_out =
+                apart && fragments.get(node).is_some() || reach.get(node) == Some(&false);
+            keeps_all || degrees[node] > 0 && !left_out
+        };
+        let mut nodes: Vec<u32> = all.clone().filter(|&node| is_kept(node as usize)).collect();
+        let left_out = linked.saturating_sub(nodes.len());
+        let is_short = 2 * whole.edge_count() < LONG_ROWS * nodes.len() && !options.is_exact();
+        let part = match whole.in_memory() {
+            _ if nodes.len() == all.len() && !is_short => Part::Whole,
+            Some(graph) => {
+                nodes.par_chunks_mut(WINDOW).filter(|_| is_short).for_each(|window| {
+                    window.sort_by_key(|&node| degrees[node as usize]);
+                });
+                Part::Copy(graph.subgraph(&nodes)?)
+            }
+            None => {
+                nodes = all.collect();
+                Part::Masked(Masked::new(whole, &(0..nodes.len()).map(is_kept).collect::<Vec<_>>()))
+            }
+        };
+        Ok(Self { whole, nodes, part, fragments, apart, left_out })
     }
 
-    /// The graph among the body's nodes, without a copy if that is all of `whole` in its order.
-    pub fn graph<'g>(&self, whole: &'g Graph) -> Result<Cow<'g, Graph>, Error> {
-        let unchanged = self.nodes.len() == whole.node_count() && self.nodes.is_sorted();
-        Ok(if unchanged { Cow::Borrowed(whole) } else { Cow::Owned(whole.subgraph(&self.nodes)?) })
+    pub fn edges(&self) -> &dyn EdgeSource {
+        match &self.part {
+            Part::Whole => self.whole,
+            Part::Copy(graph) => graph,
+            Part::Masked(edges) => edges,
+        }
     }
 
-    /// `whole`, on the body's nodes.
+    /// The labels of the whole graph, on the body's nodes.
     pub fn restrict(&self, whole: &Partition) -> Partition {
         Partition::new(self.nodes.iter().map(|&node| whole[node as usize]).collect())
     }
 
     /// One value per node of the whole graph: `values` on the body, and `other` elsewhere.
-    pub fn expand<T: Copy>(&self, values: &[T], other: T, node_count: usize) -> Vec<T> {
-        let mut all = vec![other; node_count];
+    pub fn expand<T: Copy>(&self, values: &[T], other: T) -> Vec<T> {
+        let mut all = vec![other; self.whole.node_count()];
         self.nodes.iter().zip(values).for_each(|(&node, &value)| all[node as usize] = value);
         all
     }
 
-    /// Gives the tiny components a community: their own if `may_add` allows it and there are too
-    /// many for chance, else the largest, which is the model's best guess. Returns the partition
-    /// of the whole graph, and the confidence of their nodes.
-    pub fn complete(&self, part: &Partition, node_count: usize, may_add: bool) -> (Partition, f32) {
-        let mut labels = self.expand(part.labels(), UNASSIGNED, node_count);
-        let sizes = (0..).zip(part.sizes());
-        let (largest, size) =
-            sizes.fold((0, 0), |best, next| if next.1 > best.1 { next } else { best });
-        let own = may_add && self.specks_are_communities;
-        for (node, speck) in self.specks.assigned() {
-            labels[node] = if own { part.community_count() as u32 + speck } else { largest };
+    /// The partition of the whole graph in which the largest `own` fragments are each a community.
+    pub fn complete(&self, part: &Partition, own: usize) -> Partition {
+        let mut labels = self.expand(part.labels(), UNASSIGNED);
+        for (node, fragment) in self.fragments.assigned().filter(|node| (node.1 as usize) < own) {
+            labels[node] = part.community_count() as u32 + fragment;
         }
-        (Partition::new(labels), if own { 1.0 } else { size as f32 / self.nodes.len() as f32 })
-    }
-
-    pub fn note(&self, may_add: bool) -> Option<Note> {
-        match (self.specks.community_count(), self.unreached) {
-            (0, 0) => None,
-            (0, nodes) => Some(Note::Unreached { nodes }),
-            (components, _) if may_add && self.specks_are_communities => {
-                Some(Note::TinyComponentsKept { components })
-            }
-            (components, _) => Some(Note::TinyComponentsJoined { components }),
-        }
+        Partition::new(labels)
     }
 }
 
-fn sort_by_degree(graph: &(impl EdgeSource + ?Sized), nodes: &mut [u32]) {
-    nodes.par_chunks_mut(WINDOW).for_each(|window| {
-        let key = |&node: &u32| (graph.degree(node as usize) as u64) << 32 | u64::from(node);
-        let mut keys: Vec<u64> = window.iter().map(key).collect();
-        keys.sort_unstable();
-        window.iter_mut().zip(keys).for_each(|(node, key)| *node = key as u32);
-    });
-}
-
-/// The small components whose edges save fewer nats than it takes to name their members.
-fn specks(graph: &(impl EdgeSource + ?Sized), components: &Partition) -> Partition {
-    let sizes = components.sizes();
-    let mut edges = vec![0.0; sizes.len()];
-    components
-        .assigned()
-        .for_each(|(node, c)| edges[c as usize] += graph.degree(node) as f64 / 2.0);
-    let (all_nodes, all_edges) = (graph.node_count() as f64, graph.edge_count() as f64);
+/// The components that are too small to search, and small beside the `linked` nodes.
+fn fragments(components: &Partition, degrees: &[u32], linked: usize) -> Partition {
+    let mut arcs = vec![0; components.community_count()];
+    components.assigned().for_each(|(node, piece)| arcs[piece as usize] += degrees[node] as usize);
     let mut next = 0..;
-    let numbers = sizes.iter().zip(edges).map(|(&size, edges)| {
-        let saved = edges * ((all_edges / edges).ln() - 1.0);
-        let naming = size as f64 * ((all_nodes / size as f64).ln() + 1.0) + all_nodes.ln();
-        let is_speck = size > 1 && size * TINY <= sizes[0] && saved < naming;
-        is_speck.then(|| next.next()).flatten().unwrap_or(UNASSIGNED)
-    });
-    components.relabelled(&numbers.collect::<Vec<_>>())
-}
-
-/// Whether `outside` nodes with edges beyond the largest component are far more than chance leaves.
-pub(crate) fn is_fragmented(graph: &(impl EdgeSource + ?Sized), outside: usize) -> bool {
-    let expected = expected_outside_giant(graph);
-    outside as f64 > 2.0 * expected + 10.0 * expected.sqrt()
-}
-
-/// How many nodes with edges lie outside the giant component of a random graph with these degrees.
-fn expected_outside_giant(graph: &(impl EdgeSource + ?Sized)) -> f64 {
-    // Nodes of higher degree are all but never outside.
-    let mut counts = [0.0; 32];
-    for node in 0..graph.node_count() {
-        if let Some(count) = counts.get_mut(graph.degree(node)) {
-            *count += 1.0;
-        }
-    }
-    let degrees = || (1..).zip(&counts[1..]);
-    // The chance that an edge leads to a dead end.
-    let mut dead_end = 0.0_f64;
-    for _ in 0..200 {
-        let ends = degrees().map(|(d, count)| count * f64::from(d) * dead_end.powi(d - 1));
-        dead_end = ends.sum::<f64>() / (2 * graph.edge_count()) as f64;
-    }
-    degrees().map(|(degree, count)| count * dead_end.powi(degree)).sum()
+    let number = |(size, arcs): (usize, usize)| {
+        let is_small = (1..=2 * TOO_SMALL).contains(&arcs) && size * FRAGMENT_RATIO <= linked;
+        is_small.then(|| next.next()).flatten().unwrap_or(UNASSIGNED)
+    };
+    components.relabelled(&components.sizes().into_iter().zip(arcs).map(number).collect::<Vec<_>>())
 }

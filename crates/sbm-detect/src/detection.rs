@@ -1,7 +1,8 @@
 use std::fmt;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use sbm_core::Partition;
+use sbm_model::{Blocks, Evidence, Pattern, Tilt};
 use spectral_bh::Mode;
 
 use crate::{Caveat, Method, Proof, Refinement};
@@ -12,10 +13,33 @@ pub struct Detection {
     pub(crate) partition: Partition,
     pub(crate) confidence: Vec<f32>,
     pub(crate) levels: Vec<Partition>,
-    pub(crate) structure: bool,
+    pub(crate) verdict: Verdict,
+    pub(crate) fragments: usize,
+    pub(crate) model: Model,
     pub(crate) winner: Attempt,
     pub(crate) log: Log,
     pub(crate) proof: Option<Proof>,
+}
+
+/// The block model of a result.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Model {
+    /// The edges within and between the communities, numbered as they are. The rates follow from these.
+    pub blocks: Blocks,
+    /// How much heavier the edges inside are. Its slope is 0 if the weights say nothing.
+    pub tilt: Tilt,
+}
+
+/// Whether a graph has structure.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    /// It differs from a random graph with the same degrees by more than chance allows.
+    Structure,
+    /// It does not. Unless more was asked for, each component is one community, without confidence.
+    Random,
+    /// It has too few edges for any test. The partition is the best that there is.
+    TooSmall,
 }
 
 /// One method's result.
@@ -26,11 +50,12 @@ pub struct Attempt {
     pub method: Method,
     /// What refined it.
     pub refinement: Refinement,
-    /// Its number of communities, tiny components aside.
+    /// Whether its groups are communities or roles.
+    pub pattern: Pattern,
+    /// Its number of groups, fragments aside.
     pub communities: usize,
-    /// The log Bayes factor of its block model against a random graph with the same degrees, in
-    /// nats. Only belief propagation estimates it; otherwise it is a lower bound.
-    pub evidence: f64,
+    /// How much it explains.
+    pub evidence: Evidence,
     /// Whether its last iteration came to rest.
     pub converged: bool,
 }
@@ -44,22 +69,19 @@ pub enum Note {
         /// The number that it shows.
         supported: usize,
     },
-    /// Components too small to be communities were put in the largest community.
-    TinyComponentsJoined {
-        /// How many.
-        components: usize,
+    /// A number of communities was asked for, and small detached pieces have none.
+    FragmentsLeftOut {
+        /// How many pieces.
+        fragments: usize,
     },
-    /// There are many more tiny components than chance would leave, so each is a community.
-    TinyComponentsKept {
-        /// How many.
-        components: usize,
-    },
+    /// The evidence cannot judge so few cycles, but no rewiring of the graph is as modular.
+    BeatsRewiring,
     /// Nodes with edges have no community, because no known node is in their component.
     Unreached {
         /// How many.
         nodes: usize,
     },
-    /// A streamed graph may have more communities than were looked for.
+    /// The graph may have more communities than were looked for.
     CountLimited {
         /// The most that were looked for.
         limit: usize,
@@ -81,21 +103,18 @@ impl fmt::Display for Note {
                     "the graph shows only {supported} of the communities asked for; the other borders may be arbitrary"
                 )
             }
-            Self::TinyComponentsJoined { components } => {
-                write!(
-                    f,
-                    "tiny components that say too little went to the largest community: {components}"
-                )
+            Self::FragmentsLeftOut { fragments } => {
+                write!(f, "small detached pieces, left without a community: {fragments}")
             }
-            Self::TinyComponentsKept { components } => {
-                write!(f, "tiny components, each a community of its own: {components}")
-            }
+            Self::BeatsRewiring => write!(
+                f,
+                "these communities are clearer than in any random rewiring of the graph that was tried"
+            ),
             Self::Unreached { nodes } => write!(f, "nodes that no known label reaches: {nodes}"),
             Self::Exact(caveat) => caveat.fmt(f),
-            Self::CountLimited { limit } => write!(
-                f,
-                "there may be more communities than the {limit} that streaming looks for by itself"
-            ),
+            Self::CountLimited { limit } => {
+                write!(f, "there may be more communities than the {limit} that were looked for")
+            }
             Self::StartKept => write!(f, "the earlier result still fits, and was refined"),
             Self::StartReplaced => write!(
                 f,
@@ -103,12 +122,6 @@ impl fmt::Display for Note {
             ),
         }
     }
-}
-
-/// A node without a community has no confidence.
-pub(crate) fn clear_unassigned(confidence: &mut [f32], partition: &Partition) {
-    let nodes = confidence.iter_mut().enumerate();
-    nodes.filter(|(node, _)| partition.get(*node).is_none()).for_each(|(_, slot)| *slot = f32::NAN);
 }
 
 /// What happened on the way.
@@ -121,13 +134,6 @@ pub(crate) struct Log {
 }
 
 impl Log {
-    pub fn timed<T>(&mut self, phase: &'static str, work: impl FnOnce() -> T) -> T {
-        let began = Instant::now();
-        let result = work();
-        self.add_time(phase, began.elapsed());
-        result
-    }
-
     pub fn add_time(&mut self, phase: &'static str, elapsed: Duration) {
         tracing::debug!("{phase} took {:.3} s", elapsed.as_secs_f64());
         match self.phases.iter_mut().find(|(name, _)| *name == phase) {
@@ -144,19 +150,40 @@ impl Detection {
         &self.partition
     }
 
-    /// The probability of each node's community under the fitted model; NaN if it has none.
+    /// The probability of each node's community under the fitted model; NaN if it has none, or
+    /// the graph was not divided because it looks random.
     pub fn confidence(&self) -> &[f32] {
         &self.confidence
     }
 
-    /// The number of communities that have a member.
+    /// The number of communities that have a member, fragments included.
     pub fn communities(&self) -> usize {
-        self.partition.sizes().iter().filter(|&&size| size > 0).count()
+        self.partition.occupied()
     }
 
-    /// False where nothing tells the graph from a random one with the same degrees.
+    /// How many of the communities are small pieces, detached from the rest of the graph.
+    pub fn fragments(&self) -> usize {
+        self.fragments
+    }
+
+    /// Whether the graph has structure, looks random, or is too small to tell.
+    pub fn verdict(&self) -> Verdict {
+        self.verdict
+    }
+
+    /// Whether the verdict is [`Verdict::Structure`].
     pub fn has_structure(&self) -> bool {
-        self.structure
+        self.verdict == Verdict::Structure
+    }
+
+    /// Whether the groups are communities, or roles, which may avoid themselves.
+    pub fn pattern(&self) -> Pattern {
+        self.winner.pattern
+    }
+
+    /// The model fitted to [`Detection::partition`].
+    pub fn model(&self) -> &Model {
+        &self.model
     }
 
     /// Every level of structure, coarsest first. [`Detection::partition`] is one of them.

@@ -1,243 +1,223 @@
-use std::borrow::Cow;
 use std::time::Instant;
 
-use sbm_core::random::DEFAULT_SEED;
-use sbm_core::{EdgeSource, Graph, KnownLabels, Partition, UNASSIGNED};
+use sbm_core::{Annotated, EdgeSource, Graph, KnownLabels, Partition, UNASSIGNED};
+use sbm_model::{Blocks, Observed};
 use triplet_embed::Trainer;
 
 use crate::body::Body;
-use crate::detection::{Log, clear_unassigned};
-use crate::search::{MESSAGE_BYTES, Outcome, Search, Streamed};
-use crate::{Detection, Error, Method, Refinement, exact};
-
-/// No edge counts for more than this many typical ones. Otherwise a single heavy edge would be
-/// evidence enough to make its two ends a community.
-const HEAVIEST_EDGE: f32 = 2.0;
+use crate::options::Inputs;
+use crate::search::{Outcome, Search};
+use crate::{Detection, Error, Method, Model, Note, Options, OptionsError, Refinement};
 
 /// Finds the communities of a graph. With no settings it also finds their number, and says when
 /// there are none.
-#[derive(Debug, Clone, Copy)]
-pub struct Detector<'a> {
-    pub(crate) communities: Option<usize>,
-    pub(crate) method: Method,
-    pub(crate) refinement: Refinement,
-    pub(crate) trainer: Trainer,
-    pub(crate) resolution: Option<f64>,
-    pub(crate) seed: u64,
-    pub(crate) known: Option<&'a KnownLabels>,
-    pub(crate) start: Option<&'a Partition>,
-    pub(crate) convex: Option<&'a sbm_convex::Convex>,
-    pub(crate) regular: Option<&'a spectral_bh::regular::Search>,
+#[derive(Debug, Clone, Default)]
+pub struct Detector {
+    options: Options,
+    known: Option<KnownLabels>,
+    start: Option<Partition>,
 }
 
-impl Default for Detector<'_> {
-    fn default() -> Self {
-        Self {
-            communities: None,
-            method: Method::default(),
-            refinement: Refinement::default(),
-            trainer: Trainer::default(),
-            resolution: None,
-            seed: DEFAULT_SEED,
-            known: None,
-            start: None,
-            convex: None,
-            regular: None,
-        }
+impl Detector {
+    /// A detector with these options, for a graph in memory or a `streamed` one. This finds their
+    /// faults before any graph is read.
+    ///
+    /// # Errors
+    ///
+    /// If the options do not go together.
+    pub fn new(options: Options, streamed: bool) -> Result<Self, OptionsError> {
+        options.check(Inputs {
+            known: false,
+            start: options.method == Method::Spread,
+            streamed,
+        })?;
+        Ok(Self { options, ..Self::default() })
     }
-}
 
-impl<'a> Detector<'a> {
+    /// Its options.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
     /// Asks for exactly this many communities.
     #[must_use]
-    pub fn communities(self, communities: impl Into<Option<usize>>) -> Self {
-        Self { communities: communities.into(), ..self }
+    pub fn communities(mut self, communities: impl Into<Option<usize>>) -> Self {
+        self.options.communities = communities.into();
+        self
     }
 
     /// Chooses where the first partition comes from.
     #[must_use]
-    pub fn method(self, method: Method) -> Self {
-        Self { method, ..self }
+    pub fn method(mut self, method: Method) -> Self {
+        self.options.method = method;
+        self
     }
 
     /// Chooses what improves it.
     #[must_use]
-    pub fn refinement(self, refinement: Refinement) -> Self {
-        Self { refinement, ..self }
+    pub fn refinement(mut self, refinement: Refinement) -> Self {
+        self.options.refinement = refinement;
+        self
     }
 
     /// Chooses the trainer of the triplet embedding.
     #[must_use]
-    pub fn trainer(self, trainer: Trainer) -> Self {
-        Self { trainer, ..self }
+    pub fn trainer(mut self, trainer: Trainer) -> Self {
+        self.options.trainer = trainer;
+        self
     }
 
-    /// Maximises modularity at this resolution, as Leiden does, instead of fitting one. The
-    /// communities are then returned even where the graph has no structure.
+    /// Sets [`Options::resolution`].
     #[must_use]
-    pub fn resolution(self, resolution: impl Into<Option<f64>>) -> Self {
-        Self { resolution: resolution.into(), ..self }
+    pub fn resolution(mut self, resolution: impl Into<Option<f64>>) -> Self {
+        self.options.resolution = resolution.into();
+        self
+    }
+
+    /// Seeds every random choice.
+    #[must_use]
+    pub fn seed(mut self, seed: u64) -> Self {
+        self.options.seed = seed;
+        self
     }
 
     /// Keeps these nodes in their classes, which number the communities. Their count is the
     /// default number of communities.
     #[must_use]
-    pub fn known(self, known: impl Into<Option<&'a KnownLabels>>) -> Self {
-        Self { known: known.into(), ..self }
+    pub fn known<'a>(self, known: impl Into<Option<&'a KnownLabels>>) -> Self {
+        Self { known: known.into().cloned(), ..self }
     }
 
     /// Starts from an earlier result, in which new nodes are unassigned. It is refined and kept
     /// unless a fresh search does clearly better, and its numbers are kept where they can be.
     #[must_use]
-    pub fn start(self, start: impl Into<Option<&'a Partition>>) -> Self {
-        Self { start: start.into(), ..self }
-    }
-
-    /// The parameters of [`Method::Convex`], its seed aside.
-    #[must_use]
-    pub fn convex(self, convex: &'a sbm_convex::Convex) -> Self {
-        Self { convex: Some(convex), ..self }
-    }
-
-    /// The parameters of [`Method::Regular`], its seed aside.
-    #[must_use]
-    pub fn regular(self, regular: &'a spectral_bh::regular::Search) -> Self {
-        Self { regular: Some(regular), ..self }
-    }
-
-    /// Seeds every random choice.
-    #[must_use]
-    pub fn seed(self, seed: u64) -> Self {
-        Self { seed, ..self }
+    pub fn start<'a>(self, start: impl Into<Option<&'a Partition>>) -> Self {
+        Self { start: start.into().cloned(), ..self }
     }
 
     /// Finds the communities, in time and space about linear in the edges. The result is the same
     /// at any thread count.
     ///
-    /// Fails if the graph has no edges, if the settings do not fit it or one another, or if more
-    /// communities are asked for than it has nodes with edges.
+    /// # Errors
+    ///
+    /// If the graph has no edges, the settings do not fit it or one another, or more communities
+    /// are asked for than it has nodes with edges.
     pub fn detect(&self, graph: &Graph) -> Result<Detection, Error> {
-        self.check(graph)?;
+        self.detect_streamed(graph)
+    }
+
+    /// The same search on any source of edges. If they are not in memory, it takes under 450 bytes
+    /// a node and nothing per edge.
+    ///
+    /// # Errors
+    ///
+    /// As [`Detector::detect`], and if the edges cannot be read or the method needs them in memory.
+    pub fn detect_streamed(&self, edges: &dyn EdgeSource) -> Result<Detection, Error> {
+        self.check(edges)?;
         // Inside the pool, a parallel loop over one item costs no hand-over.
         rayon::scope(|_| {
-            if matches!(self.method, Method::Convex | Method::Regular) {
-                return exact::detect(self, graph);
-            }
             let began = Instant::now();
-            let body = Body::new(graph, self.known, self.communities.unwrap_or(0))?;
-            let known = self.known.map(|known| body.restrict(known.partition()).into());
-            let start = self.start.map(|start| body.restrict(start));
-            let mut inner = body.graph(graph)?;
-            if self.resolution.is_none() {
-                inner = inner.with_weights_capped(HEAVIEST_EDGE).map_or(inner, Cow::Owned);
+            let body = Body::new(edges, &self.options, self.known.as_ref())?;
+            let observed = Observed::new(body.edges())?;
+            let known = self.known.as_ref().map(|known| body.restrict(known.partition()).into());
+            let start = self.start.as_ref().map(|start| body.restrict(start));
+            let prepared = began.elapsed();
+            let classes = self.known.as_ref().map(KnownLabels::class_count);
+            let search = |groups| {
+                let mut search =
+                    Search::new(&self.options, &observed, edges, groups, known.as_ref());
+                search.log.add_time("prepare", prepared);
+                search.run(start.as_ref(), classes)
+            };
+            let (asked, fragments) = (self.options.communities, body.fragments.community_count());
+            let outcome = search(asked.or(classes))?;
+            // A count that the body cannot fill is made up with fragments.
+            let shown = outcome.shown.filter(|_| body.apart && fragments > 0);
+            match asked.zip(shown).map(|(asked, shown)| (asked, fragments.min(asked - shown))) {
+                Some((asked, own)) => self.assemble(edges, &body, search(Some(asked - own))?, own),
+                None => self.assemble(edges, &body, outcome, asked.map_or(fragments, |_| 0)),
             }
-            let mut search = Search::new(self, &inner, known.as_ref());
-            search.log.phases.push(("prepare", began.elapsed()));
-            let outcome = search.run(self.known.map(KnownLabels::class_count), start.as_ref())?;
-            exact::reconsider(self, graph, self.assemble(graph, &body, outcome, search.log)?)
         })
-    }
-
-    /// As [`Detector::detect`], in memory that depends on the nodes alone: under 450 bytes each.
-    ///
-    /// It finds at most 32 communities unless asked for more, and one level. It also fails on a
-    /// method or a refinement that needs the whole graph, or if the edges cannot be read.
-    pub fn detect_streamed(&self, edges: &dyn EdgeSource) -> Result<Detection, Error> {
-        self.check_streamable()?;
-        self.check(edges)?;
-        rayon::scope(|_| {
-            let mut log = Log::default();
-            let least = self.communities.unwrap_or(0);
-            let body = log.timed("prepare", || Body::new(edges, self.known, least))?;
-            let outcome = Streamed::run(self, edges, &body, &mut log)?;
-            self.assemble(edges, &body, outcome, log)
-        })
-    }
-
-    /// Fails on the settings that [`Detector::detect_streamed`] refuses, before any graph is read.
-    pub fn check_streamable(&self) -> Result<(), Error> {
-        if !matches!(self.method, Method::Auto | Method::Triplet | Method::Bethe) {
-            Err(Error::Settings("only the triplet and bethe methods work on a streamed graph"))
-        } else if self.resolution.is_some() || self.refinement == Refinement::Moves {
-            Err(Error::Settings("moves, and a resolution, need the graph in memory"))
-        } else {
-            Ok(())
-        }
     }
 
     /// About the bytes that the work takes on this many nodes, and on the edges that are in memory,
     /// beside the graph and one copy of it.
     pub fn memory(&self, nodes: usize, edges: usize) -> usize {
-        let embeds = edges == 0 || self.method == Method::Triplet || self.known.is_some();
-        let groups = self.communities.unwrap_or(8).clamp(4, 64).next_power_of_two();
-        let messages = (edges * 2 * groups).min(MESSAGE_BYTES.max(16 * edges));
+        let Options { communities, method, resolution, .. } = self.options;
+        let embeds = edges == 0 || method == Method::Triplet || self.known.is_some();
+        let messages = 2 * communities.unwrap_or(8).clamp(4, 64).next_power_of_two();
         // At a fixed resolution several levels are held at once.
-        let stacked = self.resolution.is_some() || self.method == Method::Multilevel;
-        nodes * if embeds { 210 } else { 100 } + messages.max(if stacked { 56 * edges } else { 0 })
+        let stacked = usize::from(resolution.is_some() || method == Method::Multilevel) * 56;
+        nodes * (100 + usize::from(embeds) * 110) + edges * messages.max(stacked)
     }
 
     fn check(&self, graph: &dyn EdgeSource) -> Result<(), Error> {
+        let (known, start) = (self.known.is_some(), self.start.is_some());
+        self.options.check(Inputs { known, start, streamed: graph.in_memory().is_none() })?;
         if graph.edge_count() == 0 {
             return Err(Error::NoEdges);
         }
-        for labels in self.known.map(KnownLabels::partition).into_iter().chain(self.start) {
+        for labels in self.known.iter().map(KnownLabels::partition).chain(&self.start) {
             sbm_core::Error::check_length("labels", graph.node_count(), labels.node_count())?;
         }
-        if self.resolution.is_some() && !matches!(self.method, Method::Auto | Method::Multilevel) {
-            return Err(Error::Settings("only the multilevel method takes a resolution"));
-        }
-        let Some(known) = self.known else { return Ok(()) };
+        let Some(known) = &self.known else { return Ok(()) };
         let classes = known.class_count();
-        if let Some(communities) = self.communities.filter(|&communities| communities < classes) {
+        if let Some(communities) = self.options.communities.filter(|&asked| asked < classes) {
             return Err(Error::TooFewCommunities { communities, classes });
         }
         let linked = known.partition().assigned().any(|(node, _)| graph.degree(node) > 0);
-        if linked { Ok(()) } else { Err(Error::NothingKnown) }
+        linked.then_some(()).ok_or(Error::NothingKnown)
     }
 
-    /// Carries the outcome from the body to the whole graph, and numbers the communities.
+    /// Carries the outcome from the body to the whole graph, where the largest `own` fragments are
+    /// communities too, and numbers them all.
     fn assemble(
         &self,
-        graph: &dyn EdgeSource,
+        whole: &dyn EdgeSource,
         body: &Body,
         outcome: Outcome,
-        mut log: Log,
+        own: usize,
     ) -> Result<Detection, Error> {
-        let Outcome { chosen, other_level, structure } = outcome;
-        let nodes = graph.node_count();
-        let may_add = self.communities.is_none() && (structure || self.resolution.is_some());
-        let (whole, speck_confidence) = body.complete(&chosen.partition, nodes, may_add);
-        let mut confidence = body.expand(&chosen.confidence, speck_confidence, nodes);
-        let partition = match (self.known, self.start) {
+        let Outcome { chosen, other_level, verdict, mut log, .. } = outcome;
+        let mut confidence = body.expand(&chosen.refined.confidence, f32::NAN);
+        let sure = body.fragments.assigned().filter(|node| (node.1 as usize) < own);
+        sure.for_each(|(node, _)| confidence[node] = 1.0);
+        let completed = body.complete(&chosen.refined.partition, own);
+        let partition = match (&self.known, &self.start) {
             (Some(known), _) => {
-                let mut labels = whole.into_labels();
+                let mut labels = completed.into_labels();
                 for (node, class) in known.partition().assigned() {
                     (labels[node], confidence[node]) = (class, 1.0);
                 }
                 Partition::new(labels)
             }
-            (None, Some(start)) => numbered_like(&whole.canonical(), start)?,
-            (None, None) => whole.canonical(),
+            (None, Some(start)) => numbered_like(&completed.canonical(), start)?,
+            (None, None) => completed.canonical(),
         };
-        clear_unassigned(&mut confidence, &partition);
+        let unassigned =
+            confidence.iter_mut().zip(partition.labels()).filter(|node| *node.1 == UNASSIGNED);
+        unassigned.for_each(|node| *node.0 = f32::NAN);
 
-        let levels = other_level.map_or_else(Vec::new, |other| {
-            let mut levels =
-                vec![partition.clone(), body.complete(&other, nodes, may_add).0.canonical()];
-            if other.community_count() < chosen.attempt.communities {
-                levels.reverse();
-            }
-            levels
-        });
-        log.notes.extend(body.note(may_add));
+        let other = other_level.map(|level| body.complete(&level, own).canonical());
+        let mut levels: Vec<_> =
+            other.into_iter().flat_map(|other| [partition.clone(), other]).collect();
+        levels.sort_by_cached_key(Partition::occupied);
+        let left = (body.fragments.community_count() - own) * usize::from(body.apart);
+        log.notes.extend((left > 0).then_some(Note::FragmentsLeftOut { fragments: left }));
+        let unreached = self.known.as_ref().map_or(0, |_| body.left_out);
+        log.notes.extend((unreached > 0).then_some(Note::Unreached { nodes: unreached }));
+        let (labels, groups) = (partition.labels(), partition.community_count());
+        let blocks = Blocks::count(&Annotated::unmarked(whole), &[], labels, groups)?;
         Ok(Detection {
+            winner: chosen.attempt(),
+            model: Model { blocks, tilt: chosen.refined.fit.tilt() },
+            proof: chosen.proof,
+            fragments: own,
             partition,
             confidence,
             levels,
-            structure,
-            winner: chosen.attempt,
+            verdict,
             log,
-            proof: None,
         })
     }
 }

@@ -18,9 +18,9 @@ pub enum Error {
     /// No node with an edge has a known label.
     #[error("no node with an edge has a known label")]
     NothingKnown,
-    /// Two settings do not go together.
-    #[error("{0}")]
-    Settings(&'static str),
+    /// The options do not go together.
+    #[error(transparent)]
+    Options(#[from] crate::OptionsError),
     /// The input does not fit the graph.
     #[error(transparent)]
     Input(#[from] sbm_core::Error),

@@ -7,7 +7,7 @@ use crate::{Error, Spectrum};
 
 /// The edge of a random graph's bulk wavers on the scale n^-⅔. This many such units keep false
 /// alarms rare.
-const EDGE_MARGIN: f64 = 0.4;
+const EDGE_MARGIN: f64 = 0.55;
 /// In small graphs the edge lies further in, and below this many nodes no margin is needed.
 const SMALL_GRAPH: f64 = 50.0;
 const ROUNDING: f64 = 1e-5;
@@ -25,16 +25,11 @@ pub struct BetheHessian<'g> {
 }
 
 impl<'g> BetheHessian<'g> {
-    /// The Hessian at r² = Σd²/Σd − 1, or its weighted form if the graph has weights.
-    pub fn new(graph: &'g Graph) -> Self {
-        Self { operator: Operator::new(graph, graph.weights()), seed: DEFAULT_SEED }
-    }
-
-    /// As [`BetheHessian::new`], but it keeps nothing per edge. Fails if the edges cannot be read.
-    pub fn streamed(edges: &'g dyn EdgeSource) -> Result<Self, Error> {
-        let operator = Operator::new(edges, None);
-        operator.check()?;
-        Ok(Self { operator, seed: DEFAULT_SEED })
+    /// The Hessian at r² = Σd²/Σd − 1, or its weighted form if the graph has weights, which may be
+    /// negative. Nothing is kept per edge of a streamed graph. If its edges cannot be read, the
+    /// solvers fail.
+    pub fn new(graph: &'g dyn EdgeSource) -> Self {
+        Self { operator: Operator::new(graph, None), seed: DEFAULT_SEED }
     }
 
     /// The Hessian of measurements that may be negative: one for each arc of `graph`, the same in

@@ -11,6 +11,10 @@ use sbm_core::{EdgeSource, Rows};
 
 /// No edge may bind its ends completely, or each heavy edge would look like a community.
 const STRONGEST_CORRELATION: f32 = 0.9;
+/// The most that the root-mean-square weight may be scaled to. Beyond it the heavy edges would all
+/// be alike, and the lightest would take over.
+const STRONGEST_GAIN: f64 = 1.5;
+const GAIN_STEPS: usize = 5;
 /// Paths and cycles do not branch. They get an r just above 1, at which H is positive.
 const LEAST_BRANCHING: f64 = 1.1;
 const WORK_PER_CHUNK: usize = 1 << 14;
@@ -32,8 +36,8 @@ pub(crate) struct Operator<'g> {
 }
 
 impl<'g> Operator<'g> {
-    /// `weights`, one per arc, stand in for those of a graph in memory. Without them nothing is
-    /// kept per edge.
+    /// `weights`, one per arc, stand in for those of a graph in memory. Nothing is kept per edge
+    /// of a streamed one.
     pub fn new(graph: &'g dyn EdgeSource, weights: Option<&[f32]>) -> Self {
         let mut operator = Self {
             graph,
@@ -59,9 +63,13 @@ impl<'g> Operator<'g> {
             let weights = rows.arcs(node).map(|arc| gain * rows.weight(arc));
             1.0 + weights.map(|weight| correlation(weight) * coupling(weight)).sum::<f32>()
         });
-        match &mut operator.kept {
-            Some(kept) => kept.iter_mut().for_each(|weight| *weight = coupling(gain * *weight)),
-            None => operator.gain = Some(gain),
+        operator.gain = Some(gain);
+        if graph.in_memory().is_some() {
+            let mut kept = None;
+            operator.scan(|chunks| {
+                kept = chunks.first().and_then(|rows| rows.weights.map(<[_]>::to_vec))
+            });
+            (operator.kept, operator.gain) = (kept, None);
         }
         operator
     }
@@ -140,19 +148,19 @@ impl<'g> Operator<'g> {
 
     /// The factor on the weights at which noise neither grows nor fades along walks.
     fn critical_gain(&self) -> f32 {
-        let [sum] = self.total(|rows| {
+        let [squares] = self.total(|rows| {
             let arcs = rows.nodes().flat_map(|node| rows.arcs(node));
-            [arcs.map(|arc| f64::from(rows.weight(arc).abs())).sum()]
+            [arcs.map(|arc| f64::from(rows.weight(arc)).powi(2)).sum()]
         });
-        let typical = sum / (2 * self.graph.edge_count()) as f64;
-        let typical = if typical > 1e-20 { typical } else { 1.0 };
-        let (mut low, mut high) = (1e-5 / typical, 1e3 / typical);
-        for _ in 0..16 {
-            let gain = (low * high).sqrt();
+        let typical = (squares / (2 * self.graph.edge_count()) as f64).sqrt();
+        let most = STRONGEST_GAIN / if typical > 1e-20 { typical } else { 1.0 };
+        // Noise grows about as the square of the gain.
+        let mut gain = 1e-3 * most;
+        for _ in 0..GAIN_STEPS {
             let noise = |weight: f32| f64::from(correlation(gain as f32 * weight).powi(2));
-            if self.branching(noise) < 1.0 { low = gain } else { high = gain }
+            gain = (gain / self.branching(noise).sqrt()).min(most);
         }
-        low as f32
+        gain as f32
     }
 }
 

@@ -2,8 +2,9 @@
 
 mod public;
 mod synthetic;
+mod weighted;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use sbm_core::Partition;
@@ -13,7 +14,8 @@ use sbm_detect::Detection;
 #[derive(clap::Args)]
 pub struct Args {
     /// A folder whose subfolders graphs and challenge hold NAME.edges, NAME.labels and, if there
-    /// are other tools' scores, peers.tsv
+    /// are other tools' scores, peers.tsv; whose networks/weighted holds NAME.tsv.gz and NAME.labels;
+    /// and whose unlabelled holds NAME.tsv.gz
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
 
@@ -32,8 +34,12 @@ enum Table {
     Limit,
     Noise,
     Lfr,
+    Marks,
+    WeightedNoise,
     Challenge,
     Graphs,
+    Weighted,
+    Unlabelled,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -43,17 +49,22 @@ pub fn run(args: &Args) -> Result<()> {
         (Table::Limit, synthetic::limit),
         (Table::Noise, synthetic::noise),
         (Table::Lfr, synthetic::lfr),
+        (Table::Marks, weighted::marks),
+        (Table::WeightedNoise, weighted::noise),
     ];
     for (_, print) in generated.into_iter().filter(|(table, _)| wanted(*table)) {
         print(args.seed)?;
     }
-    for (table, folder) in [(Table::Challenge, "challenge"), (Table::Graphs, "graphs")] {
+    let public = [
+        (Table::Challenge, "challenge", public::labelled as fn(&Path, bool) -> Result<()>),
+        (Table::Graphs, "graphs", public::labelled),
+        (Table::Weighted, "networks/weighted", public::labelled),
+        (Table::Unlabelled, "unlabelled", |folder, _| public::unlabelled(folder)),
+    ];
+    for (table, folder, print) in public.into_iter().filter(|(table, ..)| wanted(*table)) {
         match &args.data {
-            Some(data) if wanted(table) => {
-                public::print(&data.join(folder), table == Table::Graphs)?
-            }
-            None if wanted(table) => println!("\nThe table of {folder} needs --data."),
-            _ => {}
+            Some(data) => print(&data.join(folder), table == Table::Graphs)?,
+            None => println!("\nThe table of {folder} needs --data."),
         }
     }
     Ok(())
@@ -71,7 +82,7 @@ fn calibration_error(found: &Detection, truth: &Partition) -> Result<f64> {
     let (mut gaps, mut nodes) = ([0.0; 10], 0.0);
     for (node, community) in found.partition().assigned() {
         let Some(class) = truth.get(node) else { continue };
-        let confidence = f64::from(found.confidence()[node]);
+        let confidence = f64::from(found.confidence()[node].max(0.0));
         let right = matches[community as usize] == Some(class);
         gaps[((confidence * 10.0) as usize).min(9)] += confidence - f64::from(right);
         nodes += 1.0;

@@ -2,49 +2,64 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use sbm_core::Scores;
 use sbm_detect::Detector;
 use sbm_io::{GraphReader, Labels};
+use sbm_model::Pooled;
 
 use super::{calibration_error, heading};
 
 /// The columns of peers.tsv that are shown.
-const PEERS: [&str; 4] = ["leiden", "infomap", "graph_tool_sbm", "regularised_spectral_k"];
+const PEERS: [&str; 2] = ["leiden", "infomap"];
+const SEEDS: u64 = 5;
 
 /// With `hold_out`, every third name in sorted order is averaged apart. No setting was chosen on
 /// those graphs.
-pub fn print(folder: &Path, hold_out: bool) -> Result<()> {
-    let entries =
-        fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
-    let files = entries.flatten().map(|entry| entry.file_name().to_string_lossy().into_owned());
-    let mut names: Vec<_> =
-        files.filter_map(|file| Some(file.strip_suffix(".edges")?.to_owned())).collect();
-    names.sort();
-    let peers = peers(&fs::read_to_string(folder.join("peers.tsv")).unwrap_or_default());
-    let own = ["graph", "classes", "found", "AMI", "AMI with -k", "calibration error", "with -k"];
+pub fn labelled(folder: &Path, hold_out: bool) -> Result<()> {
+    let peers = peers(folder);
+    let own = [
+        "graph",
+        "classes",
+        "found",
+        "AMI",
+        "AMI with -k",
+        "ARI between seeds",
+        "calibration error",
+    ];
     heading(&folder.display().to_string(), &[&own[..], &PEERS].concat());
 
     let mut parts = [Vec::new(), Vec::new()];
-    for (index, name) in names.iter().enumerate() {
-        let input = GraphReader::default().read(folder.join(format!("{name}.edges")))?;
+    for (index, (name, path)) in graphs(folder)?.iter().enumerate() {
+        let input = GraphReader::default().read(path)?;
         let truth =
             Labels::read(folder.join(format!("{name}.labels")))?.matched(&input.names).partition;
-        let free = Detector::default().detect(&input.graph)?;
-        let fixed =
-            Detector::default().communities(truth.community_count()).detect(&input.graph)?;
-        let ami = |partition| Scores::new(partition, &truth).map(|scores| scores.ami);
-        let mut row = vec![ami(free.partition())?, ami(fixed.partition())?];
-        row.extend([calibration_error(&free, &truth)?, calibration_error(&fixed, &truth)?]);
+        let runs = |detector: Detector| {
+            let run = |seed| detector.clone().seed(seed).detect(&input.graph);
+            (0..SEEDS).map(run).collect::<Result<Vec<_>, _>>()
+        };
+        let free = runs(Detector::default())?;
+        let fixed = runs(Detector::default().communities(truth.community_count()))?;
+        let mut row = vec![0.0; 4];
+        for (seed, found) in free.iter().enumerate() {
+            let next = free[(seed + 1) % free.len()].partition();
+            let scores = [
+                Scores::new(found.partition(), &truth)?.ami,
+                Scores::new(fixed[seed].partition(), &truth)?.ami,
+                Scores::new(found.partition(), next)?.ari,
+                calibration_error(found, &truth)?,
+            ];
+            row.iter_mut().zip(scores).for_each(|(mean, score)| *mean += score / SEEDS as f64);
+        }
         row.extend(PEERS.map(|peer| *peers.get(&(name.clone(), peer.into())).unwrap_or(&f64::NAN)));
         let held_out = hold_out && index % 3 == 2;
         let mark = if held_out { " (held out)" } else { "" };
         println!(
             "| {name}{mark} | {} | {} |{}",
             truth.community_count(),
-            free.communities(),
+            free[0].communities() - free[0].fragments(),
             cells(row.iter().copied())
         );
         parts[usize::from(held_out)].push(row);
@@ -59,21 +74,64 @@ pub fn print(folder: &Path, hold_out: bool) -> Result<()> {
     Ok(())
 }
 
+pub fn unlabelled(folder: &Path) -> Result<()> {
+    let peers = peers(folder);
+    heading(
+        &folder.display().to_string(),
+        &["graph", "found", "modularity", "Leiden's", "least ratio of five seeds"],
+    );
+    for (name, path) in graphs(folder)? {
+        let graph = GraphReader::default().read(path)?.graph;
+        let run = |seed| -> Result<_> {
+            let found = Detector::default().seed(seed).detect(&graph)?;
+            Ok((found.communities(), Pooled::of(&graph, found.partition())?.modularity(1.0)))
+        };
+        let runs = (0..SEEDS).map(run).collect::<Result<Vec<_>>>()?;
+        let leiden = *peers.get(&(name.clone(), "leiden_modularity".into())).unwrap_or(&f64::NAN);
+        let least = runs.iter().map(|run| run.1).fold(1.0, f64::min);
+        println!(
+            "| {name} | {} |{}",
+            runs[0].0,
+            cells([runs[0].1, leiden, least / leiden].into_iter())
+        );
+    }
+    Ok(())
+}
+
+/// The name and the file of each graph in `folder`, by name.
+fn graphs(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let entries =
+        fs::read_dir(folder).with_context(|| format!("cannot read {}", folder.display()))?;
+    let named = |entry: fs::DirEntry| {
+        let file = entry.file_name().to_string_lossy().into_owned();
+        Some((
+            file.strip_suffix(".edges").or(file.strip_suffix(".tsv.gz"))?.to_owned(),
+            entry.path(),
+        ))
+    };
+    let mut graphs: Vec<_> = entries.flatten().filter_map(named).collect();
+    graphs.sort();
+    Ok(graphs)
+}
+
 fn cells(values: impl Iterator<Item = f64>) -> String {
     values
         .map(|value| if value.is_nan() { " |".into() } else { format!(" {value:.3} |") })
         .collect()
 }
 
-/// Scores by graph and tool.
-fn peers(table: &str) -> HashMap<(String, String), f64> {
+/// Scores by graph and tool, from the peers.tsv in `folder` or beside it.
+fn peers(folder: &Path) -> HashMap<(String, String), f64> {
+    let files = [folder.join("peers.tsv"), folder.with_file_name("peers.tsv")];
+    let table = files.iter().find_map(|file| fs::read_to_string(file).ok()).unwrap_or_default();
     let mut rows = table.lines().map(|line| line.split('\t').collect::<Vec<_>>());
     let header = rows.next().unwrap_or_default();
-    let mut scores = HashMap::new();
+    let (mut scores, name) =
+        (HashMap::new(), header.iter().position(|&title| title == "name").unwrap_or(0));
     for row in rows {
         let numbers =
             header.iter().zip(&row).filter_map(|(tool, cell)| Some((tool, cell.parse().ok()?)));
-        scores.extend(numbers.map(|(tool, score)| ((row[0].into(), tool.to_string()), score)));
+        scores.extend(numbers.map(|(tool, score)| ((row[name].into(), tool.to_string()), score)));
     }
     scores
 }

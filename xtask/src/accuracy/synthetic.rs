@@ -64,7 +64,7 @@ pub fn limit(seed: u64) -> Result<()> {
         let overlap = |detector: Detector| -> Result<f64> {
             Ok(Scores::new(detector.detect(&sample.graph)?.partition(), &rest)?.overlap)
         };
-        let alone = |method| overlap(detector.method(method).refinement(Refinement::None));
+        let alone = |method| overlap(detector.clone().method(method).refinement(Refinement::None));
         let (triplet, bethe, default) =
             (alone(Method::Triplet)?, alone(Method::Bethe)?, overlap(detector)?);
         let share = one_in.map_or(0.0, |one_in| 1.0 / one_in as f64);

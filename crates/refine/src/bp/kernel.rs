@@ -9,15 +9,13 @@ use sbm_core::memory::prefetch;
 use sbm_core::{KnownLabels, Rows};
 
 use super::degrees;
-use super::model::{Model, Scale, Sums};
+use super::model::{Model, Scale, Sums, TABLES};
 use super::rebuilt;
 use super::row::{Row, Vector};
 
 const PREFETCH_ARCS: usize = 32;
 /// A product of this many factors cannot leave the range of a float.
 const FACTORS_PER_LOG: usize = 8;
-/// Dividing by a higher power of a factor would amplify the floor under the beliefs.
-const HEAVIEST_CAVITY: f32 = 2.0;
 
 /// The lanes of a row for this many groups.
 pub(super) fn width_for(groups: usize) -> usize {
@@ -31,8 +29,8 @@ pub(super) struct Shared<'a> {
     pub beliefs: &'a [f32],
     /// The scale on which the stored factors were written.
     pub old_scale: Scale,
-    /// In the first sweep, the nodes below this have taken in the start's beliefs. Later it is 0.
-    pub started_below: usize,
+    /// In the first sweep, the nodes below this have taken in the start's beliefs.
+    pub started_below: Option<usize>,
 }
 
 /// What one task writes.
@@ -70,12 +68,12 @@ fn update_nodes<S: Simd, V: Vector<S>, const N: usize, const KEPT: bool>(
 ) {
     let Shared { model, old_scale, .. } = *shared;
     let Task { rows, sent, beliefs, sums } = task;
-    let (width, targets, weights) = (Row::<S, V, N>::WIDTH, rows.targets, rows.weights);
+    let (width, targets) = (Row::<S, V, N>::WIDTH, rows.targets);
     let (first_arc, kept) = (rows.offsets[0] as usize, if KEPT { width } else { 0 });
     let most_arcs = rows.nodes().map(|node| rows.arcs(node).len()).max().unwrap_or(0);
     let last_bin = model.log_shares.len() / width - 1;
     let (zero, one) = (Row::<S, V, N>::splat(simd, 0.0), Row::<S, V, N>::splat(simd, 1.0));
-    let mut received = vec![(zero, zero, zero); most_arcs];
+    let mut received = vec![(zero, zero); most_arcs];
     let (mut sizes, mut strengths, mut shift, mut change) = (zero, zero, zero, zero);
     // In bits, less half the logarithm of `overcount`: a product spares a logarithm per term.
     let (mut log_likelihood, mut overcount) = (0.0, 1.0_f64);
@@ -83,20 +81,32 @@ fn update_nodes<S: Simd, V: Vector<S>, const N: usize, const KEPT: bool>(
     for (row, node) in rows.nodes().enumerate() {
         let arcs = rows.arcs(node);
         let sent = &mut sent[(arcs.start - first_arc) * kept..(arcs.end - first_arc) * kept];
-        let (degree, old) = (rows.strength(node), Row::<S, V, N>::load(simd, shared.beliefs, node));
+        let (degree, old) = (arcs.len() as f32, Row::<S, V, N>::load(simd, shared.beliefs, node));
 
-        let old_factor = times_rates(simd, model, old);
-        if KEPT && shared.started_below > 0 {
-            let heard =
-                targets[arcs.clone()].iter().take_while(|&&v| (v as usize) < shared.started_below);
-            for (_, sent) in heard.zip(sent.chunks_exact_mut(width)) {
-                old_factor.encode(sent, old_scale.base, old_scale.per_step);
+        let old_factor = times_rates(simd, model, model.unmarked, old);
+        // What the node would send along an arc if it had heard nothing from there.
+        macro_rules! broadcast {
+            ($arc:expr) => {
+                match rows.marks {
+                    Some(_) => times_rates(simd, model, rows.mark($arc), old),
+                    None => old_factor,
+                }
+            };
+        }
+        if let Some(started) = shared.started_below.filter(|_| KEPT) {
+            for (arc, sent) in arcs.clone().zip(sent.chunks_exact_mut(width)) {
+                let target = targets[arc] as usize;
+                let heard = target < started || (rows.first..node).contains(&target);
+                if heard {
+                    broadcast!(arc).encode(sent, old_scale.base, old_scale.per_step);
+                }
             }
         }
 
         // A node feels the mean field of all the others, not of itself.
         let own_field = old_factor * (degree * model.per_volume);
-        let loops = Row::load(simd, &model.own_rates, 0) * (0.5 * degree * model.per_volume);
+        let loops =
+            Row::load(simd, &model.own_rates, model.unmarked) * (0.5 * degree * model.per_volume);
         let field = Row::load(simd, &model.fields, 0) - own_field + loops;
         let prior =
             Row::<S, V, N>::load(simd, &model.log_shares, degrees::bin(arcs.len()).min(last_bin));
@@ -107,28 +117,26 @@ fn update_nodes<S: Simd, V: Vector<S>, const N: usize, const KEPT: bool>(
             if let Some(&ahead) = targets.get(arc + PREFETCH_ARCS) {
                 prefetch(shared.beliefs, ahead as usize * width);
             }
-            let weight = weights.map(|weights| weights[arc]);
-            let other = Row::load(simd, shared.beliefs, targets[arc] as usize);
-            let undone = if KEPT { weight } else { weight.map(|weight| weight.min(1.0)) };
+            // An old belief from this task would not match what its node has sent since.
+            let (target, mark) = (targets[arc] as usize, rows.mark(arc));
+            let other = match target.wrapping_sub(rows.first) {
+                earlier if earlier < row => Row::load(simd, beliefs, earlier),
+                _ => Row::load(simd, shared.beliefs, target),
+            };
             let factor = if KEPT {
                 Row::decode(simd, &sent[count * width..][..width], old_scale.base, old_scale.step)
             } else {
-                rebuilt::sent_factor(simd, model, (old, old_factor), other, undone)
+                rebuilt::sent_factor(simd, model, mark, (old, broadcast!(arc)), other)
             };
-            let message = cavity(other, factor, undone);
-            let factor = times_rates(simd, model, message);
+            let message = cavity(other, factor);
+            let factor = times_rates(simd, model, mark, message);
             if !KEPT {
-                stiffness = stiffness + rebuilt::echo(simd, model, old, (message, factor), weight);
+                stiffness = stiffness + rebuilt::echo(simd, model, mark, old, (message, factor));
             }
-            *slot = (message, factor, factor);
-            match weight {
-                Some(weight) => {
-                    let log_factor = factor.log2();
-                    logs = logs + log_factor * weight;
-                    slot.2 = (log_factor * weight.min(HEAVIEST_CAVITY)).exp2();
-                }
-                None if (count + 1) % FACTORS_PER_LOG > 0 => product = product * factor,
-                None => (logs, product) = (logs + (product * factor).log2(), one),
+            *slot = (message, factor);
+            product = product * factor;
+            if (count + 1) % FACTORS_PER_LOG == 0 {
+                (logs, product) = (logs + product.log2(), one);
             }
         }
         logs = logs + product.log2();
@@ -148,28 +156,16 @@ fn update_nodes<S: Simd, V: Vector<S>, const N: usize, const KEPT: bool>(
         (sizes, strengths) = (sizes + new, strengths + new * degree);
         (shift, change) = (shift + (new - old) * degree, change + (new - old) * (new - old));
 
-        for (count, &(incoming, factor, powered)) in received[..arcs.len()].iter().enumerate() {
-            let weight = weights.map(|weights| weights[arcs.start + count]);
-            let message = cavity(belief, powered, None);
+        for (count, &(incoming, factor)) in received[..arcs.len()].iter().enumerate() {
+            let (message, mark) = (cavity(belief, factor), rows.mark(arcs.start + count));
             if KEPT {
                 let (sent, scale) = (&mut sent[count * width..][..width], model.scale);
-                times_rates(simd, model, message).encode(sent, scale.base, scale.per_step);
+                times_rates(simd, model, mark, message).encode(sent, scale.base, scale.per_step);
             }
-            let agreement = (message * factor).sum();
-            add_outer(
-                simd,
-                model,
-                &mut sums.pairs,
-                message,
-                incoming * (weight.unwrap_or(1.0) / agreement),
-            );
-            overcount *=
-                f64::from(if weight.is_some() { (message * powered).sum() } else { agreement });
-            // What a weight has beyond the cap counts to first order.
-            if let Some(weight) = weight.filter(|&weight| weight > HEAVIEST_CAVITY) {
-                let mean_log = (belief * factor.log2()).sum();
-                log_likelihood -= 0.5 * f64::from((weight - HEAVIEST_CAVITY) * mean_log);
-            }
+            let (agreement, pairs) =
+                ((message * factor).sum(), &mut sums.pairs[mark * width * width..]);
+            add_outer(simd, model, pairs, message, incoming * agreement.recip());
+            overcount *= f64::from(agreement);
             if !(1e-200..1e200).contains(&overcount) {
                 (log_likelihood, overcount) = (log_likelihood - 0.5 * overcount.log2(), 1.0);
             }
@@ -184,19 +180,13 @@ fn update_nodes<S: Simd, V: Vector<S>, const N: usize, const KEPT: bool>(
     sums.log_likelihood = (log_likelihood - 0.5 * overcount.log2()) * std::f64::consts::LN_2;
 }
 
-/// A belief without one edge's factor, which counts to the power of the edge's weight.
+/// A belief without one edge's factor.
 #[inline(always)]
 pub(super) fn cavity<S: Simd, V: Vector<S>, const N: usize>(
     belief: Row<S, V, N>,
     factor: Row<S, V, N>,
-    weight: Option<f32>,
 ) -> Row<S, V, N> {
-    match weight {
-        Some(weight) => {
-            (belief / (factor.log2() * weight.min(HEAVIEST_CAVITY)).exp2()).normalised()
-        }
-        None => (belief / factor).normalised(),
-    }
+    (belief / factor).normalised()
 }
 
 /// Visits the groups of a message. Of many groups, most carry nothing and are skipped.
@@ -221,10 +211,12 @@ macro_rules! for_each_group {
 pub(super) fn times_rates<S: Simd, V: Vector<S>, const N: usize>(
     simd: S,
     model: &Model,
+    mark: usize,
     message: Row<S, V, N>,
 ) -> Row<S, V, N> {
-    let excess = &model.excess_rates[..Row::<S, V, N>::WIDTH.pow(2)];
-    let mut sum = Row::splat(simd, model.least_rate);
+    let cells = Row::<S, V, N>::WIDTH.pow(2);
+    let excess = &model.excess_rates[mark * cells..][..cells];
+    let mut sum = Row::splat(simd, model.least_rates[mark % TABLES]);
     for_each_group!(model, message, |s| sum = sum + Row::load(simd, excess, s) * message.get(s));
     sum
 }

@@ -3,22 +3,23 @@
 
 mod degrees;
 mod kernel;
-mod learner;
 mod model;
 mod rebuilt;
 mod row;
 mod state;
 
 use sbm_core::memory::filled;
-use sbm_core::{EdgeSource, Graph, KnownLabels, Partition, progress};
+use sbm_core::{EdgeSource, KnownLabels, Partition, progress};
+use sbm_model::{Blocks, Observed, Pattern};
 
 use crate::error::checked_start;
 use crate::level::Level;
-use crate::{BlockFit, BlockMoves, Error, Refined, majority_rule};
+use crate::{BlockMoves, Error, Refined};
 use state::{State, Sweep};
 
-/// A streamed graph keeps its messages if they fit in this.
-const MESSAGE_BYTES_PER_NODE: usize = 128;
+/// Messages are kept if they fit in this much for each node, or in the second number beside a
+/// graph in memory.
+const MESSAGE_BYTES: (usize, usize) = (128, 1 << 31);
 /// Short loops can keep a few nodes swinging. The iteration has also settled once the evidence
 /// has stayed within this share of itself for five sweeps.
 const FLAT: f64 = 0.002;
@@ -30,16 +31,19 @@ const FAINT: f64 = 0.4;
 ///
 /// On a sparse block model this is the most accurate method known, and its probabilities are
 /// calibrated. A sweep takes O(m·k²) time on k groups, and memory is 2k bytes an edge and 4k a
-/// node, with k rounded up to a power of two. Results repeat at any thread count.
+/// node, with k rounded up to a power of two. Where the messages would take more than 128 bytes a
+/// node of a streamed graph, or 2 GB beyond that in memory, they are rebuilt from the beliefs at each
+/// visit, and there is no estimate of the evidence. Results repeat at any thread count.
 #[derive(Debug, Clone)]
 pub struct BeliefPropagation<'k> {
     known: Option<&'k KnownLabels>,
+    pattern: Pattern,
     most_sweeps: usize,
 }
 
 impl Default for BeliefPropagation<'_> {
     fn default() -> Self {
-        Self { known: None, most_sweeps: 60 }
+        Self { known: None, pattern: Pattern::Roles, most_sweeps: 60 }
     }
 }
 
@@ -53,6 +57,12 @@ impl<'k> BeliefPropagation<'k> {
         Self { known, ..self }
     }
 
+    /// What the groups may be; any roles by default.
+    #[must_use]
+    pub fn pattern(self, pattern: Pattern) -> Self {
+        Self { pattern, ..self }
+    }
+
     /// Caps the sweeps; 60 by default.
     #[must_use]
     pub fn most_sweeps(self, most_sweeps: usize) -> Self {
@@ -60,52 +70,41 @@ impl<'k> BeliefPropagation<'k> {
     }
 
     /// Refines `start`, from which the first parameters are fitted. Its labels stand if the graph
-    /// supports no model near it. Its unassigned nodes begin
-    /// undecided; isolated nodes end unassigned unless known. Fails if `start` or the known labels
-    /// do not fit the graph, or there are no groups or more than [`Self::MOST_GROUPS`].
-    pub fn refine(&self, graph: &Graph, start: &Partition) -> Result<Refined, Error> {
-        let start = self.checked(graph, start)?;
-        let mut state = State::new(graph, &start, &self.first_fit(graph, &start)?, self.known)?;
-        state.sent = filled(0, graph.targets().len() * state.model.width);
-        self.run(state, &start)
+    /// supports no model near it. Its unassigned nodes begin undecided; isolated nodes end
+    /// unassigned unless known.
+    ///
+    /// # Errors
+    ///
+    /// If `start` or the known labels do not fit the graph, there are no groups or more than
+    /// [`Self::MOST_GROUPS`], or the edges cannot be read.
+    pub fn refine(&self, graph: &dyn EdgeSource, start: &Partition) -> Result<Refined, Error> {
+        self.refine_observed(&Observed::new(graph)?, start)
     }
 
-    /// As [`Self::refine`], in memory that depends on the nodes alone. Messages are kept while they
-    /// fit in 128 bytes a node. In a denser graph, where an edge says less, they are rebuilt from
-    /// the beliefs at each visit, and the evidence is a lower bound. It also fails if the edges cannot be read.
-    pub fn refine_streamed(
+    /// As [`BeliefPropagation::refine`], on a graph that has been prepared already.
+    ///
+    /// # Errors
+    ///
+    /// As there.
+    pub fn refine_observed(
         &self,
-        edges: &dyn EdgeSource,
+        observed: &Observed,
         start: &Partition,
     ) -> Result<Refined, Error> {
-        let start = self.checked(edges, start)?;
-        let mut fit = BlockFit::new(edges, &start)?;
-        if fit.signal() <= 1.0 {
-            // See `first_fit`.
-            fit = BlockFit::new(edges, &majority_rule(edges, &start, self.known, 2)?.partition)?;
-        }
-        let mut state = State::new(edges, &start, &fit, self.known)?;
-        let bytes = 2 * edges.edge_count() * state.model.width;
-        if bytes <= MESSAGE_BYTES_PER_NODE * edges.node_count() {
-            state.sent = filled(0, bytes);
-            return self.run(state, &start);
-        }
-        // Rebuilt messages are too rough for the Bethe estimate, a small difference of large sums.
-        let refined = self.run(state, &start)?;
-        Ok(Refined { evidence: BlockFit::new(edges, &refined.partition)?.evidence(), ..refined })
-    }
-
-    fn checked(&self, graph: &dyn EdgeSource, start: &Partition) -> Result<Partition, Error> {
+        let graph = observed.edges();
         let start = checked_start(graph, start, self.known)?;
         let groups = start.community_count();
         if groups > Self::MOST_GROUPS {
             return Err(Error::TooManyGroups { groups, limit: Self::MOST_GROUPS });
         }
-        sbm_core::Error::check_groups(groups, if graph.edge_count() > 0 { groups } else { 0 })?;
-        Ok(start)
-    }
+        sbm_core::Error::check_groups(groups, groups * graph.edge_count().min(1))?;
+        let blocks = self.first_counts(observed, &start)?;
+        let mut state = State::new(observed, &start, &blocks, self.pattern, self.known)?;
+        let bytes = 2 * graph.edge_count() * state.model.width;
+        let spare = graph.in_memory().map_or(0, |_| MESSAGE_BYTES.1);
+        let kept = bytes <= MESSAGE_BYTES.0 * graph.node_count() + spare;
+        state.sent = filled(0, bytes * usize::from(kept));
 
-    fn run(&self, mut state: State, start: &Partition) -> Result<Refined, Error> {
         let (mut history, mut converged) = (Vec::new(), false);
         let mut support = 0.0;
         while !converged && history.len() < self.most_sweeps {
@@ -120,20 +119,27 @@ impl<'k> BeliefPropagation<'k> {
         }
         // Without support the beliefs wander or fade, and their largest entry is noise.
         let overruled = support < LEAST_SUPPORT && state.sharpness() < FAINT;
-        let (labels, confidence) = state.decide(overruled.then_some(start));
+        let (labels, confidence) = state.decide(overruled.then_some(&start));
+        drop(state);
         let (partition, sweeps) = (Partition::new(labels), history.len());
-        let evidence = history.last().copied().unwrap_or(0.0);
-        Ok(Refined { partition, confidence, evidence, sweeps, converged })
+        let fit = observed.fit(&partition, self.pattern)?;
+        // Rebuilt messages are too rough for the Bethe estimate, a small difference of large sums.
+        let estimate = history
+            .last()
+            .filter(|_| kept)
+            .map(|sparse| sparse + fit.for_simple_graph(observed, self.pattern));
+        Ok(Refined { partition, confidence, fit, estimate, sweeps, converged })
     }
 
     /// Learning can lower the rates' contrast but not raise it from below the detection
     /// threshold, where beliefs fade. A start that blurred is sharpened by moves for this purpose.
-    fn first_fit(&self, graph: &Graph, start: &Partition) -> Result<BlockFit, Error> {
-        let fit = BlockFit::new(graph, start)?;
-        if fit.signal() > 1.0 {
-            return Ok(fit);
+    fn first_counts(&self, observed: &Observed, start: &Partition) -> Result<Blocks, Error> {
+        let blocks = observed.count(start.labels(), start.community_count())?;
+        if blocks.signal() > 1.0 {
+            return Ok(blocks);
         }
-        let (level, mut labels) = (Level::new(graph), start.labels().to_vec());
-        Ok(BlockMoves::default().known(self.known).rounds(1).settle(&level, &mut labels, fit)?.0)
+        let (level, mut labels) = (Level::counted(observed)?, start.labels().to_vec());
+        let moves = BlockMoves::default().known(self.known).pattern(self.pattern).rounds(1);
+        Ok(moves.settle(observed, &level, &mut labels, blocks.groups())?.0)
     }
 }

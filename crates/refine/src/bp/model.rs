@@ -1,10 +1,14 @@
 //! The parameters of belief propagation, and the sums from which they are learnt.
 
+use sbm_model::MOST_MARKS;
+
 use super::degrees::DegreeOdds;
 use super::kernel::width_for;
 
-const LEAST_RATE: f64 = 1e-4;
+/// Rates stay within this factor of chance, so that products of them fit in a float.
 const GREATEST_RATE: f64 = 1e4;
+/// Room for a table of rates for each mark and one for all, in a number that is cheap to divide by.
+pub(super) const TABLES: usize = 2 * MOST_MARKS;
 
 /// Maps the range of the rates, which every factor lies in, onto one byte.
 #[derive(Debug, Clone, Copy)]
@@ -21,15 +25,15 @@ pub(super) struct Sums {
     pub strengths: Vec<f32>,
     /// The change in `strengths` since the last sweep.
     pub shift: Vec<f32>,
-    /// The arcs between each two groups, divided by their rate.
+    /// The arcs of each mark between each two groups, divided by their factor.
     pub pairs: Vec<f32>,
     pub change: f32,
     pub log_likelihood: f64,
 }
 
 impl Sums {
-    pub fn new(width: usize) -> Self {
-        let (row, pairs) = (vec![0.0; width], vec![0.0; width * width]);
+    pub fn new(width: usize, marks: usize) -> Self {
+        let (row, pairs) = (vec![0.0; width], vec![0.0; marks * width * width]);
         let (sizes, strengths) = (row.clone(), row.clone());
         Self { sizes, strengths, shift: row, pairs, change: 0.0, log_likelihood: 0.0 }
     }
@@ -46,8 +50,8 @@ pub(super) struct Totals {
 }
 
 impl Totals {
-    pub fn new(groups: usize) -> Self {
-        let (row, pairs) = (vec![0.0; groups], vec![0.0; groups * groups]);
+    pub fn new(groups: usize, marks: usize) -> Self {
+        let (row, pairs) = (vec![0.0; groups], vec![0.0; marks * groups * groups]);
         Self { sizes: row.clone(), strengths: row, pairs, change: 0.0, log_likelihood: 0.0 }
     }
 
@@ -56,7 +60,9 @@ impl Totals {
         let (groups, width) = (self.sizes.len(), sums.sizes.len());
         add(&mut self.sizes, &sums.sizes);
         add(&mut self.strengths, &sums.strengths);
-        self.pairs.chunks_mut(groups).zip(sums.pairs.chunks(width)).for_each(|(a, b)| add(a, b));
+        let rows =
+            sums.pairs.chunks(width * width).flat_map(|table| table.chunks(width).take(groups));
+        self.pairs.chunks_mut(groups).zip(rows).for_each(|(totals, row)| add(totals, row));
         sums.pairs.fill(0.0);
         self.change += f64::from(sums.change);
         self.log_likelihood += sums.log_likelihood;
@@ -71,10 +77,13 @@ fn add(totals: &mut [f64], parts: &[f32]) {
 #[derive(Debug, Clone)]
 pub(super) struct Model {
     pub width: usize,
-    /// The rate matrix is `least_rate` plus these.
+    /// The table of a mark is its least rate plus these.
     pub excess_rates: Vec<f32>,
-    pub least_rate: f32,
+    pub least_rates: [f32; TABLES],
+    /// The diagonal of each table.
     pub own_rates: Vec<f32>,
+    /// The last table, which is for an edge whatever its mark.
+    pub unmarked: usize,
     /// The logarithm to base 2 of the prior, with a row for each bin of degrees.
     pub log_shares: Vec<f32>,
     /// Σ_s ω_rs κ_s / 2m: what the missing edges cost a node in group r, per unit of degree.
@@ -83,6 +92,7 @@ pub(super) struct Model {
     pub scale: Scale,
     /// A probability too small to change a factor.
     pub negligible: f32,
+    /// The tables without padding.
     pub rates: Vec<f64>,
     pub sizes: Vec<f64>,
     strengths: Vec<f64>,
@@ -98,12 +108,14 @@ impl Model {
     ) -> Self {
         let groups = sizes.len();
         let width = width_for(groups);
-        rates.iter_mut().for_each(|rate| *rate = rate.clamp(LEAST_RATE, GREATEST_RATE));
+        rates.iter_mut().for_each(|rate| *rate = rate.clamp(GREATEST_RATE.recip(), GREATEST_RATE));
         let least = rates.iter().copied().fold(GREATEST_RATE, f64::min) as f32;
-        let greatest = rates.iter().copied().fold(LEAST_RATE, f64::max) as f32 * 1.01;
-        let mut excess_rates = vec![0.0; width * width];
-        let (mut own_rates, mut log_shares) =
-            (vec![0.0; width], vec![-1e9; width * odds.rows.len()]);
+        let greatest = rates.iter().copied().fold(GREATEST_RATE.recip(), f64::max) as f32 * 1.01;
+        let tables = rates.len() / (groups * groups);
+        let (mut excess_rates, mut own_rates) =
+            (vec![0.0; tables * width * width], vec![0.0; tables * width]);
+        let (mut least_rates, mut log_shares) =
+            ([0.0; TABLES], vec![-1e9; width * odds.rows.len()]);
         for (log_shares, odds) in log_shares.chunks_mut(width).zip(&odds.rows) {
             let shares = sizes.iter().zip(odds).map(|(size, odds)| (size + 1.0) * odds);
             let total: f64 = shares.clone().sum();
@@ -112,18 +124,22 @@ impl Model {
                 .zip(shares)
                 .for_each(|(log, share)| *log = ((share / total) as f32).log2());
         }
-        for (r, row) in rates.chunks(groups).enumerate() {
-            let excess = excess_rates[r * width..].iter_mut().zip(row);
-            excess.for_each(|(excess, &rate)| *excess = rate as f32 - least);
-            own_rates[r] = row[r] as f32;
+        for (mark, table) in rates.chunks(groups * groups).enumerate() {
+            least_rates[mark] = table.iter().copied().fold(GREATEST_RATE, f64::min) as f32;
+            for (r, row) in table.chunks(groups).enumerate() {
+                let excess = excess_rates[(mark * width + r) * width..].iter_mut().zip(row);
+                excess.for_each(|(excess, &rate)| *excess = rate as f32 - least_rates[mark]);
+                own_rates[mark * width + r] = row[r] as f32;
+            }
         }
         let (base, step) =
             (least.to_bits() as f32, (greatest.to_bits() - least.to_bits()) as f32 / 255.0);
         let mut model = Self {
             width,
             excess_rates,
-            least_rate: least,
+            least_rates,
             own_rates,
+            unmarked: tables - 1,
             log_shares,
             fields: vec![0.0; width],
             per_volume: strengths.iter().sum::<f64>().recip() as f32,
@@ -140,7 +156,9 @@ impl Model {
     /// Follows the beliefs. A field that lagged by a whole sweep would make them all swing.
     pub fn shift_field(&mut self, tasks: &[Sums]) {
         tasks.iter().for_each(|sums| add(&mut self.strengths, &sums.shift));
-        for (field, row) in self.fields.iter_mut().zip(self.rates.chunks(self.strengths.len())) {
+        let groups = self.strengths.len();
+        let rows = self.rates[self.unmarked * groups * groups..].chunks(groups);
+        for (field, row) in self.fields.iter_mut().zip(rows) {
             let sum: f64 = row.iter().zip(&self.strengths).map(|(rate, sum)| rate * sum).sum();
             *field = sum as f32 * self.per_volume;
         }

@@ -20,12 +20,12 @@ const LEAST_VARIANCE: f32 = 1e-4;
 pub(super) fn sent_factor<S: Simd, V: Vector<S>, const N: usize>(
     simd: S,
     model: &Model,
+    mark: usize,
     (own, guess): (Row<S, V, N>, Row<S, V, N>),
     other: Row<S, V, N>,
-    weight: Option<f32>,
 ) -> Row<S, V, N> {
-    let received = times_rates(simd, model, cavity(other, guess, weight));
-    times_rates(simd, model, cavity(own, received, weight))
+    let received = times_rates(simd, model, mark, cavity(other, guess));
+    times_rates(simd, model, mark, cavity(own, received))
 }
 
 /// For each group, the share of a change in the node's log-odds that this edge takes back. With c
@@ -34,22 +34,20 @@ pub(super) fn sent_factor<S: Simd, V: Vector<S>, const N: usize>(
 pub(super) fn echo<S: Simd, V: Vector<S>, const N: usize>(
     simd: S,
     model: &Model,
+    mark: usize,
     own: Row<S, V, N>,
     (message, factor): (Row<S, V, N>, Row<S, V, N>),
-    weight: Option<f32>,
 ) -> Row<S, V, N> {
-    let (one, outgoing) = (Row::splat(simd, 1.0), cavity(own, factor, weight.map(|w| w.min(1.0))));
+    let (one, outgoing) = (Row::splat(simd, 1.0), cavity(own, factor));
     let per_total = (outgoing * factor).sum().recip();
     let here = outgoing * factor * per_total;
-    let there = message * times_rates(simd, model, outgoing) * per_total;
-    let both = outgoing * message * Row::load(simd, &model.own_rates, 0) * per_total;
+    let there = message * times_rates(simd, model, mark, outgoing) * per_total;
+    let both = outgoing * message * Row::load(simd, &model.own_rates, mark) * per_total;
     let covariance = both - here * there;
     let variances =
         (here * (one - here) + LEAST_VARIANCE) * (there * (one - there) + LEAST_VARIANCE);
-    let weight = weight.unwrap_or(1.0);
     let squared = covariance * covariance / variances;
-    let returned = squared * weight.min(1.0).powi(2);
-    squared * (returned + 1.0) * (weight * weight.min(1.0))
+    squared * (squared + 1.0)
 }
 
 /// Goes the share 1 / `stiffness` of the way from `old` to `target`, in logarithms.
@@ -69,7 +67,8 @@ mod tests {
     use sbm_core::{Partition, Scores};
     use sbm_gen::Planted;
 
-    use crate::{BeliefPropagation, BlockFit};
+    use crate::BeliefPropagation;
+    use crate::level::Built;
 
     #[test]
     fn rebuilt_messages_are_as_good_as_kept_ones() {
@@ -79,16 +78,21 @@ mod tests {
             let blur =
                 |(node, class)| if node % 3 == 0 { (node / 3 % groups) as u32 } else { class };
             let start = Partition::new(sample.truth.assigned().map(blur).collect());
+            let (offsets, targets) = (sample.graph.offsets().into(), sample.graph.targets().into());
+            let streamed = Built { offsets, targets, ..Built::default() };
             let kept = BeliefPropagation::default().refine(&sample.graph, &start).unwrap();
-            let rebuilt =
-                BeliefPropagation::default().refine_streamed(&sample.graph, &start).unwrap();
+            let rebuilt = BeliefPropagation::default().refine(&streamed, &start).unwrap();
             let overlap = |found| Scores::new(found, &sample.truth).unwrap().overlap;
             assert!(rebuilt.converged && rebuilt.confidence != kept.confidence);
             assert!(overlap(&rebuilt.partition) > overlap(&kept.partition).max(0.8) - 0.01);
 
-            let fits = [BlockFit::new(&sample.graph, &start), BlockFit::new(&sample.graph, &start)];
-            let [held, streamed] = fits.map(|fit| fit.unwrap().evidence());
-            assert!((held - streamed).abs() < 1e-3);
+            // Rebuilt messages give only a bound: that of the kept ones, and below their estimate.
+            let (kept, rebuilt) = (kept.evidence(), rebuilt.evidence());
+            assert!(
+                rebuilt.estimate.is_none() && Some(rebuilt.bound) < kept.estimate,
+                "{rebuilt:?} {kept:?}"
+            );
+            assert!((rebuilt.bound - kept.bound).abs() < 30.0, "{rebuilt:?} {kept:?}");
         }
     }
 }

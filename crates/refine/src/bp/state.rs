@@ -3,13 +3,12 @@
 use rayon::prelude::*;
 use sbm_core::memory::{AlignedFloats, split_by};
 use sbm_core::{EdgeSource, KnownLabels, Partition, Rows, UNASSIGNED};
+use sbm_model::{Blocks, MarkLaw, Observed, Pattern, Rates, sizes_cost};
 
 use super::degrees::{self, DegreeOdds};
 use super::kernel::{self, Shared, Task};
-use super::learner::learn;
 use super::model::{Model, Scale, Sums, Totals};
-use crate::naming::sizes_cost;
-use crate::{BlockFit, Error};
+use crate::Error;
 
 /// Nodes are updated in this many batches, each of which sees the ones before it.
 /// Edges within a batch slow the settling, which costs more than fewer batches would save.
@@ -37,6 +36,8 @@ pub(super) struct Sweep {
 
 pub(super) struct State<'a> {
     graph: &'a dyn EdgeSource,
+    law: &'a MarkLaw,
+    pattern: Pattern,
     known: Option<&'a KnownLabels>,
     pub model: Model,
     old_scale: Scale,
@@ -53,12 +54,13 @@ pub(super) struct State<'a> {
 
 impl<'a> State<'a> {
     pub fn new(
-        graph: &'a dyn EdgeSource,
+        observed: &'a Observed,
         start: &Partition,
-        fit: &BlockFit,
+        blocks: &Blocks,
+        pattern: Pattern,
         known: Option<&'a KnownLabels>,
     ) -> Result<Self, Error> {
-        let groups = start.community_count();
+        let (graph, law, groups) = (observed.edges(), observed.law(), blocks.groups());
         let width = kernel::width_for(groups);
         let mut beliefs = AlignedFloats::zeros(graph.node_count() * width);
         let mut strengths = vec![0.0; groups];
@@ -77,34 +79,68 @@ impl<'a> State<'a> {
                 let trust = start.get(node).map_or(0.0, |_| if is_known { 1.0 } else { TRUST });
                 belief[..groups].fill(((1.0 - trust) / groups as f32).max(IMPOSSIBLE));
                 belief[start.get(node).unwrap_or(0) as usize] += trust;
-                let degree = rows.strength(node);
+                let degree = rows.arcs(node).len() as f32;
                 strengths
                     .iter_mut()
                     .zip(&*belief)
                     .for_each(|(sum, p)| *sum += f64::from(p * degree));
             }
         })?;
-        let sizes: Vec<f64> = fit.blocks.sizes.iter().map(|&size| f64::from(size)).collect();
         let odds = DegreeOdds::fit(start, &bins);
-        let model = Model::new(fit.rate_matrix(), sizes, strengths, &odds);
+        let model = Model::new(
+            Rates::fit(blocks, law, pattern).factors(blocks, law).0,
+            blocks.sizes.clone(),
+            strengths,
+            &odds,
+        );
         let (old_scale, sent) = (model.scale, Vec::new());
-        Ok(Self { graph, known, old_scale, model, groups, beliefs, sent, bins, odds, sample })
+        Ok(Self {
+            graph,
+            law,
+            pattern,
+            known,
+            old_scale,
+            model,
+            groups,
+            beliefs,
+            sent,
+            bins,
+            odds,
+            sample,
+        })
     }
 
-    /// One sweep and one step of learning.
+    /// One sweep, and one step of expectation–maximisation.
+    ///
+    /// Near the detection threshold faint beliefs answer a change of rates slowly and swing past,
+    /// so full steps would drive them to nothing. A step is as long as the beliefs are sharp.
     pub fn iterate(&mut self, first: bool) -> Result<Sweep, Error> {
-        let totals = self.sweep(first)?;
-        let pace = self.sharpness();
-        let lesson = learn(&self.model.rates, &totals, pace);
-        let (nodes, volume) =
-            (self.graph.node_count() as f64, totals.strengths.iter().sum::<f64>());
-        let cost =
-            lesson.rate_cost + self.odds.cost + sizes_cost(nodes, (self.groups as f64).min(nodes));
-        let settled =
-            (totals.change / nodes).sqrt() < BELIEF_TOLERANCE && lesson.drift < RATE_TOLERANCE;
-        let sizes = self.model.sizes.iter().zip(&totals.sizes);
-        let sizes = sizes.map(|(old, new)| old + pace * (new - old)).collect();
-        let model = Model::new(lesson.rates, sizes, totals.strengths, &self.odds);
+        let (totals, pace) = (self.sweep(first)?, self.sharpness());
+        let (old, groups) = (&self.model.rates, self.groups);
+        let arcs: Vec<f64> =
+            totals.pairs.iter().zip(old).map(|(pairs, rate)| pairs * rate).collect();
+        let blocks = Blocks::from_arcs(totals.sizes.clone(), arcs.clone(), self.law.scores());
+        let (fitted, saved) =
+            Rates::fit(&blocks, self.law, self.pattern).factors(&blocks, self.law);
+        let (nodes, volume) = (blocks.sizes.iter().sum::<f64>(), blocks.volume());
+
+        // The old rates cost what their likelihood on these counts has over the net saving.
+        let mut cost = self.odds.cost + sizes_cost(nodes, groups as f64) - saved;
+        let mut drift = 0.0;
+        for ((arcs, old), fitted) in arcs.iter().zip(old).zip(&fitted) {
+            cost += arcs * old.ln() / 2.0;
+            drift += arcs * (fitted / old).ln().abs() / volume;
+        }
+        for (cell, rate) in old[self.model.unmarked * groups * groups..].iter().enumerate() {
+            let pairs = blocks.strengths[cell / groups] * blocks.strengths[cell % groups];
+            cost -= (rate - 1.0) * pairs / volume / 2.0;
+        }
+        let settled = (totals.change / nodes).sqrt() < BELIEF_TOLERANCE && drift < RATE_TOLERANCE;
+        let step = |old: &[f64], new: &[f64]| {
+            old.iter().zip(new).map(|(old, new)| old + pace * (new - old)).collect()
+        };
+        let sizes = step(&self.model.sizes, &totals.sizes);
+        let model = Model::new(step(old, &fitted), sizes, totals.strengths, &self.odds);
         self.old_scale = std::mem::replace(&mut self.model, model).scale;
         let log_likelihood = totals.log_likelihood + volume / 2.0;
         Ok(Sweep { log_likelihood, evidence: log_likelihood - cost, settled })
@@ -115,12 +151,14 @@ impl<'a> State<'a> {
         let kept = if self.sent.is_empty() { 0 } else { width };
         let per_batch =
             ((graph.node_count() + 2 * graph.edge_count()) / BATCHES).min(LARGEST_BATCH);
-        let mut totals = Totals::new(self.groups);
+        let marks = self.law.marks();
+        let mut totals = Totals::new(self.groups, marks);
         let (mut sums, mut fresh) = (Vec::new(), Vec::new());
         let mut earlier_arcs = 0;
         graph.scan(&mut |rows| {
             for batch in rows.pieces(per_batch) {
-                let (nodes, tasks) = (batch.nodes(), batch.pieces(WORK_PER_TASK * width));
+                let (nodes, tasks) =
+                    (batch.nodes(), batch.pieces(WORK_PER_TASK * width * marks.isqrt()));
                 let first_arc = |rows: &Rows| rows.offsets[0] as usize * kept;
                 let arcs = tasks
                     .iter()
@@ -128,11 +166,11 @@ impl<'a> State<'a> {
                 let sent =
                     split_by(&mut self.sent[earlier_arcs * kept + first_arc(&batch)..], arcs);
                 fresh.resize(nodes.len() * width, 0.0);
-                sums.resize_with(tasks.len(), || Sums::new(width));
+                sums.resize_with(tasks.len(), || Sums::new(width, marks));
                 let beliefs =
                     split_by(&mut fresh, tasks.iter().map(|rows| rows.nodes().len() * width));
                 let (known, model, old_scale) = (self.known, &self.model, self.old_scale);
-                let started_below = if first { nodes.start } else { 0 };
+                let started_below = first.then_some(nodes.start);
                 let shared =
                     Shared { known, model, beliefs: &self.beliefs, old_scale, started_below };
                 (tasks, sent, beliefs, &mut sums).into_par_iter().for_each(
@@ -176,22 +214,23 @@ impl<'a> State<'a> {
             contrast = next.iter().zip(&shares).map(|(sum, share)| sum / share).collect();
             sharpness = explained;
         }
-        f64::from(sharpness)
+        f64::from(sharpness.min(1.0))
     }
 
     /// Each node's most probable group, or its group in `kept`, and the probability.
     pub fn decide(&self, kept: Option<&Partition>) -> (Vec<u32>, Vec<f32>) {
+        let guess = (self.groups as f32).recip();
         let rows = self.beliefs.par_chunks_exact(self.model.width).enumerate().with_min_len(4096);
         rows.map(|(node, belief)| {
-            let is_known = self.known.is_some_and(|known| known.get(node).is_some());
-            if self.bins[node] == 0 && !is_known {
-                return (UNASSIGNED, f32::NAN);
-            }
-            if let Some(label) = kept.and_then(|kept| kept.get(node)) {
-                return (label, belief[label as usize].max(1.0 / self.groups as f32));
-            }
             let groups = (0..).zip(belief[..self.groups].iter().copied());
-            groups.fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best })
+            let best =
+                groups.fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best });
+            let label = kept.and_then(|kept| kept.get(node)).unwrap_or(best.0) as usize;
+            match self.known.and_then(|known| known.get(node)) {
+                Some(class) => (class, 1.0),
+                None if self.bins[node] == 0 => (UNASSIGNED, f32::NAN),
+                None => (label as u32, belief[label].max(guess)),
+            }
         })
         .unzip()
     }

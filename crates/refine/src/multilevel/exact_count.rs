@@ -1,52 +1,62 @@
-//! Merges communities down to a given number, losing as little modularity as it can at each step.
+//! Merges communities down to a given number.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 
 use crate::level::Level;
 
-/// For each node of `blocks`, the node that it ends up in. Nodes without members do not count.
-pub(super) fn merge_down(blocks: &Level, groups: usize, resolution: f64) -> Vec<u32> {
-    let crowding = (resolution / blocks.volume) as f32;
-    let mut links: Vec<BTreeMap<u32, f32>> =
-        (0..blocks.len()).map(|r| blocks.links(r).collect()).collect();
+/// How good a merger is, from the weight between two communities and what chance would put there.
+pub(super) type Linkage = fn(f64, f64) -> f64;
+
+/// For each node of `blocks`, the node that it ends up in, after the best mergers one by one.
+/// Communities without a link are merged last, smallest first. Nodes without members do not count.
+pub(super) fn merge_down(blocks: &Level, groups: usize, linkage: Linkage) -> Vec<u32> {
+    let mut links = vec![BTreeMap::<u32, f32>::new(); blocks.len()];
+    for (r, (s, weight)) in
+        (0..blocks.len()).flat_map(|r| blocks.links(r).map(move |link| (r, link)))
+    {
+        links[r].insert(s, weight);
+        links[s as usize].insert(r as u32, weight);
+    }
     let mut strengths = blocks.strengths.clone();
-    // Positive floats sort as their bits do.
     let alive = (0..blocks.len()).filter(|&r| blocks.sizes[r] > 0);
-    let mut by_strength: BTreeSet<(u32, u32)> =
-        alive.map(|r| (strengths[r].to_bits(), r as u32)).collect();
+    let mut by_strength: BTreeSet<(i64, u32)> =
+        alive.map(|r| (ordered(strengths[r].into()), r as u32)).collect();
     let mut queue: BinaryHeap<_> =
         by_strength.iter().map(|&(_, r)| (i64::MAX, Reverse(r))).collect();
     let mut merges = Vec::new();
 
-    while by_strength.len() > groups.max(1) {
-        let Some((promised, Reverse(r))) = queue.pop() else { break };
-        let own = strengths[r as usize];
-        // The weakest community is the best partner among those without links.
-        let stranger = by_strength.iter().map(|&(_, s)| (s, 0.0)).find(|&(s, _)| s != r);
-        let partners = links[r as usize].iter().map(|(&s, &weight)| (s, weight)).chain(stranger);
-        let gains = partners.map(|(s, weight)| {
-            (((weight - crowding * own * strengths[s as usize]) * 1e6) as i64, s)
-        });
-        let Some((gain, s)) = gains.max() else { break };
+    while let Some((promised, Reverse(r))) = queue.pop().filter(|_| by_strength.len() > groups) {
+        let own = f64::from(strengths[r as usize]);
+        let chance = |s: u32| own * f64::from(strengths[s as usize]) / blocks.volume;
+        let gains =
+            links[r as usize].iter().map(|(&s, &weight)| (linkage(weight.into(), chance(s)), s));
+        let stranger = by_strength.iter().find(|&&(_, s)| s != r);
+        let stranger = stranger.map(|&(_, s)| (-blocks.volume * (1.0 + chance(s)), s));
+        let best = gains.chain(stranger).map(|(gain, s)| (ordered(gain), s)).max();
+        let (gain, s) = best.unwrap_or((promised, r));
         if gain < promised {
             queue.push((gain, Reverse(r)));
             continue;
         }
         for (other, weight) in std::mem::take(&mut links[r as usize]) {
             links[other as usize].remove(&r);
-            if other != s {
-                *links[s as usize].entry(other).or_default() += weight;
-                *links[other as usize].entry(s).or_default() += weight;
+            for (one, other) in [(s, other), (other, s)].into_iter().filter(|_| other != s) {
+                *links[one as usize].entry(other).or_default() += weight;
             }
         }
-        by_strength.remove(&(own.to_bits(), r));
-        by_strength.remove(&(strengths[s as usize].to_bits(), s));
-        strengths[s as usize] += own;
-        by_strength.insert((strengths[s as usize].to_bits(), s));
+        by_strength.remove(&(ordered(own), r));
+        by_strength.remove(&(ordered(strengths[s as usize].into()), s));
+        strengths[s as usize] += own as f32;
+        by_strength.insert((ordered(strengths[s as usize].into()), s));
         merges.push((r, s));
     }
-    let mut homes: Vec<u32> = (0..blocks.len() as u32).collect();
+    let mut homes = blocks.singletons();
     merges.into_iter().rev().for_each(|(r, s)| homes[r as usize] = homes[s as usize]);
     homes
+}
+
+/// An integer that sorts as `value` does.
+fn ordered(value: f64) -> i64 {
+    value.abs().to_bits() as i64 * value.signum() as i64
 }

@@ -1,125 +1,202 @@
-//! The search for the partition with the shortest description.
+//! The search for the partition with the most evidence.
 
 use rayon::prelude::*;
-use sbm_core::{Graph, Partition};
+use sbm_core::{Partition, Rows, UNASSIGNED};
+use sbm_model::{BlockFit, Blocks, MergePrices, Observed, Pattern};
 
-use super::cycle::{MOST_SWEEPS, singletons};
 use super::modularity::Modularity;
 use super::own_rates::OwnRates;
-use crate::fit::MOST_DENSE_GROUPS;
-use crate::level::{Level, compact};
-use crate::planted::PlantedFit;
-use crate::sweep::Sweeper;
-use crate::{BlockFit, BlockMoves, Error};
+use crate::aggregate::compact;
+use crate::level::{Built, Level};
+use crate::sweep::{FEW_SWEEPS, MOST_SWEEPS, SETTLED, Sweeper};
+use crate::{BlockMoves, Error};
 
-const MOST_SPLIT_ROUNDS: usize = 3;
-/// Most communities hold only noise, on which moves never settle. Real parts show in this many.
-const SPLIT_SWEEPS: usize = 5;
-/// Merging ends with a level that removes fewer than one community in this many.
-const LAST_MERGES: usize = 200;
-const LARGE_LEVEL: usize = 1 << 20;
+/// From this share of the pairs on, a graph is dense.
+const DENSE: f32 = 0.02;
 
-/// Grows fragments from single nodes for at most `sweeps` sweeps, then [`consolidate`]s them.
-pub(super) fn agglomerate(
-    level: &Level,
-    sweeps: usize,
-    seed: u64,
-) -> Result<(Vec<u32>, BlockFit), Error> {
-    let mut labels = singletons(level);
-    let mut rule = Modularity::adaptive(level, &labels);
-    Sweeper::new(level, level.len(), None, seed).settle(&mut labels, &mut rule, sweeps);
-    drop(rule);
-    consolidate(level, labels, seed)
+/// What is being searched.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Depth {
+    Whole,
+    OneCommunity,
 }
 
-/// Merges communities, then moves nodes under the block matrix.
-pub(super) fn consolidate(
-    level: &Level,
-    mut labels: Vec<u32>,
+/// Labels for every node, isolated ones included, and their fit.
+pub(super) type Fitted = (Partition, BlockFit);
+
+pub(super) struct Fitter<'a> {
+    observed: &'a Observed<'a>,
+    pub level: Level<'a>,
     seed: u64,
-) -> Result<(Vec<u32>, BlockFit), Error> {
-    let count = merge(level, &mut labels, seed);
-    let mut fit = BlockFit::count(level, &labels, count)?;
-    if fit.group_count() > 1 {
-        fit = BlockMoves::default().settle(level, &mut labels, fit)?.0;
+}
+
+impl<'a> Fitter<'a> {
+    pub fn new(observed: &'a Observed, seed: u64) -> Result<Self, Error> {
+        Ok(Self { observed, level: Level::counted(observed)?, seed })
     }
-    Ok((labels, fit))
-}
 
-/// Merges communities level by level, for as long as that shortens the description. Returns how
-/// many are left.
-pub(super) fn merge(level: &Level, labels: &mut [u32], seed: u64) -> usize {
-    let count = compact(labels);
-    let mut blocks = level.aggregate(labels, count);
-    loop {
-        let mut merged = singletons(&blocks);
-        let mut rule = OwnRates::new(&blocks, PlantedFit::of(&blocks).rate_out);
-        Sweeper::new(&blocks, blocks.len(), None, seed).settle(&mut merged, &mut rule, MOST_SWEEPS);
-        let count = compact(&mut merged);
-        labels.iter_mut().for_each(|label| *label = merged[*label as usize]);
-        if count * LAST_MERGES >= blocks.len() * (LAST_MERGES - 1) {
-            return count;
-        }
-        // Two levels that are each nearly as large as the graph would double the peak of memory.
-        blocks = if blocks.work() > LARGE_LEVEL.max(level.work() / 4) {
-            drop(blocks);
-            level.aggregate(labels, count)
-        } else {
-            blocks.aggregate(&merged, count)
+    /// Grows fragments from single nodes and consolidates them, in each way that suits the graph,
+    /// and keeps the best. One way follows the heavy edges. Another ignores the degrees, since in an
+    /// evenly dense graph the members of a small cluster have few edges, and would attract everyone.
+    pub fn agglomerate(&self, depth: Depth) -> Result<Fitted, Error> {
+        let sweeps = if depth == Depth::Whole { MOST_SWEEPS } else { FEW_SWEEPS };
+        let grown = |level: &Level| {
+            let mut labels = level.singletons();
+            let rule = Modularity::adaptive(level, &labels);
+            Sweeper::new(level, rule, self.seed).settle(&mut labels, sweeps)?;
+            self.consolidate(labels)
         };
+        let is_dense = depth == Depth::Whole && self.is_evenly_dense();
+        let weighted = self.level.scored.then(|| Level::weighted(self.observed)).transpose()?;
+        let mut best = grown(&self.level)?;
+        for level in weighted.into_iter().chain(is_dense.then(|| self.level.evened())) {
+            best = std::cmp::max_by(grown(&level)?, best, |a, b| {
+                a.1.evidence().total_cmp(&b.1.evidence())
+            });
+        }
+        Ok(best)
     }
-}
 
-/// Looks for communities inside each community. Merging judges by one rate between all groups, so
-/// it joins distinct ones that are merely closer than the rest.
-pub(super) fn split(
-    graph: &Graph,
-    level: &Level,
-    (mut labels, mut fit): (Vec<u32>, BlockFit),
-    seed: u64,
-) -> Result<(Vec<u32>, BlockFit), Error> {
-    let mut suspects = vec![true; fit.blocks.len()];
-    for _ in 0..MOST_SPLIT_ROUNDS {
+    /// Whether the graph is dense, and most nodes have the mean degree as nearly as chance allows.
+    fn is_evenly_dense(&self) -> bool {
+        let (nodes, mean) =
+            (self.level.len(), (self.level.volume / self.level.len() as f64) as f32);
+        let is_even = |degree: &&f32| (*degree - mean).powi(2) < 2.0 * mean;
+        mean > DENSE * nodes as f32
+            && 2 * self.level.strengths.iter().filter(is_even).count() > nodes
+    }
+
+    /// Merges communities, then moves nodes under the fitted rates.
+    pub fn consolidate(&self, mut labels: Vec<u32>) -> Result<Fitted, Error> {
+        let groups = self.merge(&mut labels)?;
+        self.settle(labels, groups)
+    }
+
+    fn settle(&self, mut labels: Vec<u32>, groups: usize) -> Result<Fitted, Error> {
+        let blocks = BlockMoves::default()
+            .pattern(Pattern::Communities)
+            .settle(self.observed, &self.level, &mut labels, groups)?
+            .0;
+        let partition = Partition::new(labels);
+        let fit = BlockFit::of(self.observed, &partition, blocks, Pattern::Communities);
+        Ok((partition, fit))
+    }
+
+    /// Merges communities level by level, for as long as that raises the evidence. Returns how many
+    /// are left. Isolated nodes are put in the first.
+    pub fn merge(&self, labels: &mut [u32]) -> Result<usize, Error> {
+        let linked = || self.level.sizes.iter().map(|&size| size > 0);
+        let first = linked().position(|linked| linked).map_or(0, |node| labels[node]);
+        labels.iter_mut().zip(linked()).filter(|node| !node.1).for_each(|node| *node.0 = first);
+        let count = compact(labels);
+        let mut blocks = self.level.aggregate(labels, count)?;
+        loop {
+            let mut merged = blocks.singletons();
+            let rule =
+                OwnRates::new(&blocks, MergePrices::new(&blocks.members, self.observed.law()));
+            Sweeper::new(&blocks, rule, self.seed).settle(&mut merged, MOST_SWEEPS)?;
+            let count = compact(&mut merged);
+            labels.iter_mut().for_each(|label| *label = merged[*label as usize]);
+            if count * SETTLED >= blocks.len() * (SETTLED - 1) {
+                return Ok(count);
+            }
+            // Two levels that are each nearly as large as the graph would double the peak of
+            // memory, and the levels of a streamed graph lack their lightest links.
+            blocks = if blocks.streamed || blocks.work() > self.level.work() / 4 {
+                drop(blocks);
+                self.level.aggregate(labels, count)?
+            } else {
+                blocks.aggregate(&merged, count)?
+            };
+        }
+    }
+
+    /// Looks for communities inside each community. Merging judges by one rate between all groups,
+    /// so it joins distinct ones that are merely closer than the rest.
+    pub fn split(&self, (mut partition, mut fit): Fitted) -> Result<Fitted, Error> {
+        let mut suspects = vec![true; fit.blocks().groups()];
         // A single group has just been searched as a whole.
-        if !(2..=MOST_DENSE_GROUPS).contains(&fit.group_count()) {
-            break;
+        while fit.blocks().is_dense() && fit.blocks().occupied() > 1 {
+            let members = partition.members();
+            let found = self.parts_of_each(&partition, &members, &suspects, fit.blocks())?;
+            let mut trial = vec![0; partition.node_count()];
+            suspects.clear();
+            for (members, parts) in members.iter().zip(found) {
+                let first = suspects.len() as u32;
+                (0..).zip(members).for_each(|(i, &node)| {
+                    trial[node as usize] = first + parts.get(i).unwrap_or(0)
+                });
+                let count = parts.community_count();
+                suspects.extend(vec![count > 1; count.max(1)]);
+            }
+            let next = suspects.contains(&true).then(|| self.settle(trial, suspects.len()));
+            match next.transpose()?.filter(|next| next.1.evidence() > fit.evidence()) {
+                Some(next) => (partition, fit) = next,
+                None => break,
+            }
         }
-        let members = Partition::new(labels.clone()).members();
-        let search = |(members, &suspect): (&Vec<u32>, _)| parts(graph, members, suspect, seed);
-        let found = members.par_iter().zip(&suspects).map(search).collect::<Result<Vec<_>, _>>()?;
-        let mut trial = labels.clone();
-        suspects.clear();
-        for (members, parts) in members.iter().zip(&found) {
-            let first = suspects.len() as u32;
-            members
-                .iter()
-                .enumerate()
-                .for_each(|(i, &node)| trial[node as usize] = first + parts.get(i).unwrap_or(0));
-            suspects.resize(
-                suspects.len() + parts.community_count().max(1),
-                parts.community_count() > 1,
-            );
-        }
-        if suspects.len() == members.len() {
-            break;
-        }
-        let next = BlockFit::count(level, &trial, suspects.len())?;
-        let next = BlockMoves::default().settle(level, &mut trial, next)?.0;
-        if next.evidence() <= fit.evidence() {
-            break;
-        }
-        (labels, fit) = (trial, next);
+        Ok((partition, fit))
     }
-    Ok((labels, fit))
+
+    /// The parts of each of the `suspects`; none for the other communities. Each is copied out for
+    /// this, so a streamed graph takes them in waves, and passes over one that is too large.
+    fn parts_of_each(
+        &self,
+        partition: &Partition,
+        members: &[Vec<u32>],
+        suspects: &[bool],
+        blocks: &Blocks,
+    ) -> Result<Vec<Partition>, Error> {
+        let mut places = vec![UNASSIGNED; partition.node_count()];
+        members
+            .iter()
+            .flat_map(|all| all.iter().zip(0..))
+            .for_each(|(&node, i)| places[node as usize] = i);
+        let room = self.level.room_for(self.level.len(), 1) as f64;
+        let mut waiting: Vec<usize> =
+            (0..members.len()).filter(|&r| suspects[r] && blocks.inside[r] <= room).collect();
+        let mut found = vec![Partition::default(); members.len()];
+        while !waiting.is_empty() {
+            let mut left = room;
+            let fits = |r: &mut usize| {
+                left -= blocks.inside[*r];
+                left >= 0.0
+            };
+            let empty = Built { offsets: vec![0], ..Built::default() };
+            let mut wave: Vec<_> =
+                waiting.extract_if(.., fits).map(|r| (r, empty.clone())).collect();
+            self.level.edges().scan(&mut |rows| {
+                wave.par_iter_mut().for_each(|(r, inner)| {
+                    copy_inside(&rows, &members[*r], partition.labels(), &places, inner)
+                });
+            })?;
+            let searched = wave.into_par_iter().map(|(r, inner)| Ok((r, self.parts(&inner)?)));
+            for (r, parts) in searched.collect::<Result<Vec<_>, Error>>()? {
+                found[r] = parts;
+            }
+        }
+        Ok(found)
+    }
+
+    /// The communities of `inner`; none unless they have evidence of their own.
+    fn parts(&self, inner: &Built) -> Result<Partition, Error> {
+        let observed = Observed::new(inner)?;
+        let mut fitter = Fitter::new(&observed, self.seed)?;
+        fitter.level.streamed = self.level.streamed;
+        let (parts, fit) = fitter.agglomerate(Depth::OneCommunity)?;
+        Ok(if fit.evidence() > 0.0 { parts } else { Partition::default() })
+    }
 }
 
-/// The communities among `members`; none if they have no evidence of their own.
-fn parts(graph: &Graph, members: &[u32], suspect: bool, seed: u64) -> Result<Partition, Error> {
-    if !suspect {
-        return Ok(Partition::default());
+/// Adds to `inner` the rows of one community's `members`, with each node numbered by its place.
+fn copy_inside(rows: &Rows, members: &[u32], labels: &[u32], places: &[u32], inner: &mut Built) {
+    let here = members[inner.offsets.len() - 1..].iter().map(|&node| node as usize);
+    for node in here.take_while(|node| rows.nodes().contains(node)) {
+        for arc in rows.arcs(node).filter(|&arc| labels[rows.targets[arc] as usize] == labels[node])
+        {
+            inner.targets.push(places[rows.targets[arc] as usize]);
+            inner.marks.extend(rows.marks.map(|marks| marks[arc]));
+        }
+        inner.offsets.push(inner.targets.len() as u32);
     }
-    let inner = graph.subgraph(members)?;
-    let level = Level::new(&inner);
-    let (labels, fit) = agglomerate(&level, SPLIT_SWEEPS, seed)?;
-    Ok(if fit.evidence() > 0.0 { super::placed(&level, labels) } else { Partition::default() })
 }

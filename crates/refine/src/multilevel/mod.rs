@@ -1,63 +1,59 @@
-//! Multilevel moves on the degree-corrected block model.
+//! Multilevel moves.
 
-mod coarser;
 mod cycle;
 mod exact_count;
 mod fitted;
 mod modularity;
 mod own_rates;
 
+use rayon::prelude::*;
 use sbm_core::random::{DEFAULT_SEED, mix};
-use sbm_core::{Graph, Partition, UNASSIGNED, progress};
+use sbm_core::{Annotated, EdgeSource, Partition, UNASSIGNED, progress};
+use sbm_model::{BlockFit, MergePrices, Observed};
 
+use crate::Error;
+use crate::aggregate::compact;
 use crate::error::checked_start;
-use crate::level::{Level, compact};
-use crate::planted::PlantedFit;
-use crate::{BlockFit, Error};
-pub use coarser::Coarser;
-use cycle::{Cycle, MOST_SWEEPS, singletons};
+use crate::level::Level;
+use cycle::Cycle;
+use exact_count::{Linkage, merge_down};
+use fitted::{Depth, Fitter};
 
 /// Finds communities by moving nodes, then groups of nodes, then groups of groups.
 ///
 /// By default it seeks the greatest [evidence](BlockFit::evidence). Nodes move by modularity at a
-/// resolution that is fitted after every sweep; the fragments merge while that shortens the
-/// description; nodes move again under the block matrix; and up to 128 communities are each
-/// searched for smaller ones. On a random graph the result is one community, or has no evidence.
+/// resolution that is fitted after every sweep; the fragments merge while that raises the evidence;
+/// nodes move again under the fitted rates; and up to 128 communities are each searched
+/// for smaller ones. On a random graph the result is one community, or has no evidence.
 ///
-/// Each pass takes O(n + m) time and space whatever the number of communities. The result is a
-/// local optimum, the same at any thread count. Isolated nodes stay unassigned.
+/// Each pass takes O(n + m) time whatever the number of communities, and O(n) space on a streamed
+/// graph. The result is a local optimum, the same at any thread count.
 #[derive(Debug, Clone)]
 pub struct Multilevel {
     resolution: Option<f64>,
-    communities: Option<usize>,
-    thorough: bool,
+    cycles: usize,
     seed: u64,
 }
 
 impl Default for Multilevel {
     fn default() -> Self {
-        Self { resolution: None, communities: None, thorough: true, seed: DEFAULT_SEED }
+        Self { resolution: None, cycles: 3, seed: DEFAULT_SEED }
     }
 }
 
 impl Multilevel {
-    /// Maximises modularity at this resolution instead, as Leiden does.
+    /// Maximises Σ (wᵢⱼ − γ sᵢsⱼ / 2w) over the pairs inside communities instead, as Leiden does:
+    /// modularity at the resolution γ, with the weights as given. The communities are connected.
     #[must_use]
     pub fn resolution(self, resolution: f64) -> Self {
         Self { resolution: Some(resolution), ..self }
     }
 
-    /// Merges or splits the result to exactly this many communities.
+    /// With a resolution, the passes up and down the levels; 3 by default. Each after the first can
+    /// take communities apart.
     #[must_use]
-    pub fn communities(self, communities: usize) -> Self {
-        Self { communities: Some(communities), ..self }
-    }
-
-    /// Whether to go on and try to take communities apart, which about doubles the time.
-    /// On by default.
-    #[must_use]
-    pub fn thorough(self, thorough: bool) -> Self {
-        Self { thorough, ..self }
+    pub fn cycles(self, cycles: usize) -> Self {
+        Self { cycles, ..self }
     }
 
     /// Seeds the order of the moves.
@@ -66,96 +62,160 @@ impl Multilevel {
         Self { seed, ..self }
     }
 
-    /// Starts with every node alone. Fails if the resolution is not positive, or the number of
-    /// communities is 0 or exceeds the nodes with edges.
-    pub fn partition(&self, graph: &Graph) -> Result<Partition, Error> {
-        let level = self.first_level(graph)?;
-        let labels = match self.resolution {
-            Some(resolution) => self.by_modularity(&level, singletons(&level), resolution),
-            None => self.by_evidence(
-                graph,
-                &level,
-                fitted::agglomerate(&level, MOST_SWEEPS, self.seed)?,
-            )?,
-        };
-        Ok(self.finish(&level, labels))
+    /// Starts with every node alone. Isolated nodes stay unassigned.
+    ///
+    /// # Errors
+    ///
+    /// If the resolution is not positive, or the edges cannot be read.
+    pub fn partition(&self, graph: &dyn EdgeSource) -> Result<Partition, Error> {
+        match self.resolution {
+            Some(_) => self.refine(graph, &Partition::new(vec![UNASSIGNED; graph.node_count()])),
+            None => Ok(placed(graph, self.search(&Observed::new(graph)?)?.0.into_labels())),
+        }
     }
 
-    /// Starts from `start`, in which an unassigned node is alone. Fails as
-    /// [`Multilevel::partition`] does, and if `start` does not fit the graph.
-    pub fn refine(&self, graph: &Graph, start: &Partition) -> Result<Partition, Error> {
-        let level = self.first_level(graph)?;
-        let labels = alone_if_unassigned(graph, start)?;
-        let labels = match self.resolution {
-            Some(resolution) => self.by_modularity(&level, labels, resolution),
-            None => {
-                self.by_evidence(graph, &level, fitted::consolidate(&level, labels, self.seed)?)?
-            }
+    /// Starts from `start`, in which an unassigned node is alone.
+    ///
+    /// # Errors
+    ///
+    /// As [`Multilevel::partition`], and if `start` does not fit the graph.
+    pub fn refine(&self, graph: &dyn EdgeSource, start: &Partition) -> Result<Partition, Error> {
+        let mut labels = alone_if_unassigned(graph, start)?;
+        let Some(resolution) = self.resolution else {
+            let observed = Observed::new(graph)?;
+            let fitter = Fitter::new(&observed, self.seed)?;
+            return Ok(placed(graph, fitter.split(fitter.consolidate(labels)?)?.0.into_labels()));
         };
-        Ok(self.finish(&level, labels))
+        if !(resolution.is_finite() && resolution > 0.0) {
+            return Err(Error::Resolution(resolution));
+        }
+        let level = Level::new(graph)?;
+        // From a start, the cycle that only merges has nothing to do.
+        let first = u64::from(start.community_count() > 0);
+        for index in (first..).take(self.cycles.max(1)) {
+            progress::step("multilevel moves", index as usize, None);
+            let cycle = Cycle { by_pieces: index > 0, seed: mix(self.seed, index), ..self.cycle() };
+            cycle.run(&level, &mut labels)?;
+        }
+        // Parting what is not connected can only raise modularity.
+        Ok(graph.pieces(&placed(graph, labels))?)
     }
 
-    fn first_level<'g>(&self, graph: &'g Graph) -> Result<Level<'g>, Error> {
-        if let Some(bad) = self.resolution.filter(|r| !(r.is_finite() && *r > 0.0)) {
-            return Err(Error::Resolution(bad));
-        }
-        let level = Level::new(graph);
-        if let Some(groups) = self.communities {
-            sbm_core::Error::check_groups(groups, level.sizes.iter().sum::<u32>() as usize)?;
-        }
+    /// A start for [`Multilevel::refine`] that depends less on the seed: the partition of the edges on
+    /// which `runs` quick searches agree (Poulin and Théberge, 2019). It takes 4 bytes a node for each.
+    ///
+    /// # Errors
+    ///
+    /// As [`Multilevel::partition`].
+    pub fn consensus(&self, graph: &dyn EdgeSource, runs: usize) -> Result<Partition, Error> {
+        let run =
+            |run: usize| self.clone().cycles(1).seed(mix(!self.seed, run as u64)).partition(graph);
+        let found = (0..runs).into_par_iter().map(run).collect::<Result<Vec<_>, _>>()?;
+        let agreed = Annotated::weights(graph, |rows, node, arc| {
+            let votes =
+                found.iter().filter(|found| found[node] == found[rows.targets[arc] as usize]);
+            rows.weight(arc) * (0.5 + votes.count() as f32)
+        })?;
+        self.clone().cycles(1).partition(&agreed)
+    }
+
+    /// The partition with the most evidence that the moves find, and its fit. The resolution is not
+    /// used, and isolated nodes are put in the first community.
+    ///
+    /// # Errors
+    ///
+    /// If the edges cannot be read.
+    pub fn search(&self, observed: &Observed) -> Result<(Partition, BlockFit), Error> {
         progress::step("multilevel moves", 0, None);
-        Ok(level)
+        let fitter = Fitter::new(observed, self.seed)?;
+        fitter.split(fitter.agglomerate(Depth::Whole)?)
     }
 
-    fn by_modularity(&self, level: &Level, mut labels: Vec<u32>, resolution: f64) -> Vec<u32> {
-        for index in 0..if self.thorough { 3 } else { 1 } {
-            let seed = mix(self.seed, index as u64);
-            Cycle { resolution, by_pieces: index > 0, seed }.run(level, &mut labels);
-            progress::step("multilevel moves", index + 1, None);
-        }
-        labels
+    /// Merges the communities of `start` for as long as that raises the evidence.
+    ///
+    /// # Errors
+    ///
+    /// If `start` does not fit the graph, or the edges cannot be read.
+    pub fn prune(&self, observed: &Observed, start: &Partition) -> Result<Partition, Error> {
+        let mut labels = alone_if_unassigned(observed.edges(), start)?;
+        Fitter::new(observed, self.seed)?.merge(&mut labels)?;
+        Ok(placed(observed.edges(), labels))
     }
 
-    fn by_evidence(
+    /// Ways to make exactly `groups` communities from `start`, which is first cut finer if it has
+    /// too few. One merges where that loses the least modularity, which keeps sizes even. The other
+    /// merges the closest first, which keeps bottlenecks. Each comes after moves by modularity that
+    /// keep the count, and then as it was.
+    ///
+    /// # Errors
+    ///
+    /// As [`Multilevel::refine`], and if `groups` is 0 or exceeds the nodes with edges.
+    pub fn with_count(
         &self,
-        graph: &Graph,
-        level: &Level,
-        found: (Vec<u32>, BlockFit),
-    ) -> Result<Vec<u32>, Error> {
-        Ok(if self.thorough { fitted::split(graph, level, found, self.seed)?.0 } else { found.0 })
-    }
-
-    /// Raises the resolution until there are enough communities, then merges the surplus.
-    fn finish(&self, level: &Level, mut labels: Vec<u32>) -> Partition {
-        let mut resolution = self.resolution.unwrap_or(1.0);
-        while let Some(groups) = self.communities {
+        graph: &dyn EdgeSource,
+        start: &Partition,
+        groups: usize,
+    ) -> Result<Vec<Partition>, Error> {
+        let (level, mut labels) = (Level::new(graph)?, alone_if_unassigned(graph, start)?);
+        sbm_core::Error::check_groups(groups, level.sizes.iter().sum::<u32>() as usize)?;
+        let mut cycle = self.cycle();
+        let blocks = loop {
             let count = compact(&mut labels);
-            let blocks = level.aggregate(&labels, count);
+            let blocks = level.aggregate(&labels, count)?;
             if blocks.sizes.iter().filter(|&&size| size > 0).count() >= groups {
-                let homes = exact_count::merge_down(&blocks, groups, resolution);
-                labels.iter_mut().for_each(|label| *label = homes[*label as usize]);
-                break;
+                break blocks;
             }
-            resolution = 1.5 * resolution.max(PlantedFit::of(&blocks).resolution());
-            labels = singletons(level);
+            labels = level.singletons();
             // Weights many orders apart could keep two nodes together at any finite resolution.
-            if resolution < 1e12 {
-                Cycle { resolution, by_pieces: false, seed: self.seed }.run(level, &mut labels);
+            if cycle.resolution < 1e12 {
+                cycle.run(&level, &mut labels)?;
             }
+            cycle.resolution *= 2.0;
+        };
+        let linkages: [Linkage; 2] =
+            [|weight, chance| weight - chance, |weight, chance| weight / chance];
+        let mut found = Vec::new();
+        for homes in linkages.map(|linkage| merge_down(&blocks, groups, linkage)) {
+            let mut labels: Vec<u32> = labels.iter().map(|&label| homes[label as usize]).collect();
+            let merged = placed(graph, labels.clone());
+            Cycle { by_pieces: true, keeps_count: true, ..self.cycle() }
+                .run(&level, &mut labels)?;
+            found.extend([placed(graph, labels), merged]);
         }
-        placed(level, labels)
+        Ok(found)
+    }
+
+    fn cycle(&self) -> Cycle {
+        let resolution = self.resolution.unwrap_or(1.0);
+        Cycle { resolution, by_pieces: false, keeps_count: false, seed: self.seed }
     }
 }
 
-fn placed(level: &Level, labels: Vec<u32>) -> Partition {
-    let label = |(label, &size)| if size > 0 { label } else { UNASSIGNED };
-    Partition::new(labels.into_iter().zip(&level.sizes).map(label).collect()).canonical()
+fn placed(graph: &dyn EdgeSource, labels: Vec<u32>) -> Partition {
+    let label = |(node, label)| if graph.degree(node) > 0 { label } else { UNASSIGNED };
+    Partition::new(labels.into_iter().enumerate().map(label).collect()).canonical()
 }
 
-fn alone_if_unassigned(graph: &Graph, start: &Partition) -> Result<Vec<u32>, Error> {
+fn alone_if_unassigned(graph: &dyn EdgeSource, start: &Partition) -> Result<Vec<u32>, Error> {
     let start = checked_start(graph, start, None)?.canonical();
     let mut fresh = start.community_count() as u32..;
     Ok((0..start.node_count())
         .map(|node| start.get(node).or_else(|| fresh.next()).unwrap_or(0))
         .collect())
+}
+
+/// The pairs of edges that join the same two communities of `partition`, over their number if the
+/// edges between communities fell at random. Well above 1, there is a coarser level.
+///
+/// # Errors
+///
+/// If `partition` does not fit the graph, or the edges cannot be read.
+pub fn bunching(observed: &Observed, partition: &Partition) -> Result<f64, Error> {
+    let labels = alone_if_unassigned(observed.edges(), partition)?;
+    let groups = labels.iter().max().map_or(0, |&last| last as usize + 1);
+    let blocks = Level::counted(observed)?.aggregate(&labels, groups)?;
+    let pairs: f64 = blocks.merged.weights.iter().map(|&e| f64::from(e) * f64::from(e - 1.0)).sum();
+    let moment = |power| blocks.members.iter().map(|group| group.strength.powi(power)).sum::<f64>();
+    let background = MergePrices::new(&blocks.members, observed.law()).background;
+    Ok(pairs / ((moment(2).powi(2) - moment(4)) * background.powi(2) + 1.0))
 }

@@ -1,9 +1,10 @@
 //! Modularity at a resolution that is fixed, or fitted as the communities form.
 
+use sbm_core::Tally;
+use sbm_model::Pooled;
+
 use crate::level::Level;
-use crate::planted::PlantedFit;
 use crate::sweep::{Move, Rule};
-use crate::tally::Tally;
 
 /// A gain below this share of a node's degree is rounding noise.
 const LEAST_GAIN: f32 = 1e-5;
@@ -17,8 +18,10 @@ pub(super) struct Modularity<'l> {
     rough_strengths: Vec<f32>,
     /// The resolution over 2m.
     crowding: f32,
-    /// The weight of the arcs inside communities, where the resolution is fitted to it.
+    /// The weight of the edges inside communities, where the resolution is fitted to it.
     inside: Option<f64>,
+    /// Whether no community may begin or end.
+    pub keeps_count: bool,
 }
 
 impl<'l> Modularity<'l> {
@@ -30,6 +33,7 @@ impl<'l> Modularity<'l> {
             rough_strengths: vec![0.0; level.len()],
             crowding: (resolution / level.volume) as f32,
             inside: None,
+            keeps_count: false,
         };
         labels.iter().enumerate().for_each(|(node, &label)| rule.shift(node, label, 1));
         rule
@@ -60,11 +64,17 @@ impl<'l> Modularity<'l> {
 }
 
 impl Rule for Modularity<'_> {
+    type Links = f32;
+
+    fn labels(&self) -> usize {
+        self.sizes.len()
+    }
+
     #[inline(always)]
-    fn choose(&self, node: usize, current: u32, links: &Tally) -> u32 {
+    fn choose(&self, node: usize, current: u32, links: &Tally<f32>) -> u32 {
         let (price, home) = self.at_home(node, current, links.get(current));
         // A node that is better off alone takes the label of its own number, if that is free.
-        let alone = home < 0.0 && self.sizes[node] == 0;
+        let alone = home < 0.0 && self.sizes[node] == 0 && !self.keeps_count;
         let mut best = if alone { (node as u32, 0.0) } else { (current, home) };
         for (label, weight) in links.iter() {
             if weight > home {
@@ -76,24 +86,25 @@ impl Rule for Modularity<'_> {
     }
 
     #[inline]
-    fn accept(&mut self, wish: &Move) -> bool {
+    fn accept(&mut self, wish: &Move<f32>) -> bool {
         let (price, home) = self.at_home(wish.node, wish.from, wish.links_from);
         // Following a neighbour that has just left would make two nodes swap for ever.
         let deserted = self.sizes[wish.to as usize] == 0 && wish.to as usize != wish.node;
-        let gains =
-            !deserted && wish.links_to - price * self.rough_strengths[wish.to as usize] > home;
+        let is_last =
+            self.keeps_count && self.sizes[wish.from as usize] == self.level.sizes[wish.node];
+        let gains = !(deserted || is_last)
+            && wish.links_to - price * self.rough_strengths[wish.to as usize] > home;
         if gains {
             self.shift(wish.node, wish.from, -1);
             self.shift(wish.node, wish.to, 1);
-            self.inside =
-                self.inside.map(|sum| sum + 2.0 * f64::from(wish.links_to - wish.links_from));
+            self.inside = self.inside.map(|sum| sum + f64::from(wish.links_to - wish.links_from));
         }
         gains
     }
 
     fn refit(&mut self) {
         if let Some(inside) = self.inside {
-            let fit = PlantedFit::new(&self.rough_strengths, inside.max(0.0), self.level.volume);
+            let fit = Pooled::new(self.strengths.iter().copied(), inside);
             self.crowding = (fit.resolution() / self.level.volume) as f32;
         }
     }

@@ -1,105 +1,75 @@
-//! The description length when each community has its own rate inside.
-//!
-//! Under one shared rate a small dense community is worth little more than a slice of a large
-//! one, and is merged away.
+//! Moves of whole communities, priced by the model's evidence.
 
-use libm::lgamma;
+use sbm_core::Tally;
+use sbm_model::{Community, MergePrices};
 
-use crate::level::Level;
-use crate::sweep::{Move, Rule};
-use crate::tally::Tally;
+use crate::level::{Level, Link};
+use crate::sweep::{LEAST_NATS, Move, Rule};
 
-const LEAST_GAIN: f64 = 1e-3;
-
-#[derive(Debug, Clone, Copy, Default)]
-struct Community {
-    edges: f64,
-    strength: f64,
-    size: f64,
+/// Prices the moves of a merged level, starting with every node alone.
+pub(super) struct OwnRates<'l> {
+    nodes: &'l [Community],
+    /// Each community's totals, and their value.
+    communities: Vec<(Community, f64)>,
+    prices: MergePrices,
 }
 
-impl Community {
-    /// With `other` added (sign 1) or taken out (sign −1), given the `links` between the two.
-    fn with(self, sign: f64, other: Self, links: f32) -> Self {
-        Self {
-            edges: (self.edges + sign * (other.edges + f64::from(links))).max(0.0),
-            strength: self.strength + sign * other.strength,
-            size: self.size + sign * other.size,
-        }
+impl<'l> OwnRates<'l> {
+    pub fn new(level: &'l Level, prices: MergePrices) -> Self {
+        let communities = level.members.iter().map(|&node| (node, prices.value(node))).collect();
+        Self { nodes: &level.members, communities, prices }
+    }
+
+    /// A community once `node` has joined it (sign 1) or left it (sign −1), and the gain in value.
+    fn changed(&self, label: u32, sign: f64, node: usize, link: Link) -> ((Community, f64), f64) {
+        let (old, old_value) = self.communities[label as usize];
+        let new = old.with(sign, self.nodes[node], (link.edges, link.score));
+        let value = self.prices.value(new);
+        ((new, value), value - old_value)
+    }
+
+    fn is_empty(&self, label: usize) -> bool {
+        self.communities[label].0.size == 0.0
     }
 }
 
-/// Prices the moves of an aggregated level, starting with every node alone.
-pub(super) struct OwnRates {
-    nodes: Vec<Community>,
-    communities: Vec<Community>,
-    volume: f64,
-    rate_out: f64,
-    /// The nats that name one more community's size and rate.
-    naming: f64,
-}
+impl Rule for OwnRates<'_> {
+    type Links = Link;
 
-impl OwnRates {
-    pub fn new(level: &Level, rate_out: f64) -> Self {
-        let node = |node: usize| Community {
-            edges: level.inside[node] / 2.0,
-            strength: f64::from(level.strengths[node]),
-            size: f64::from(level.sizes[node]),
-        };
-        let nodes: Vec<_> = (0..level.len()).map(node).collect();
-        let members: f64 = nodes.iter().map(|node| node.size).sum();
-        let naming = (1.0 + members / (level.len() as f64).powi(2)).ln() + 1.0;
-        Self { communities: nodes.clone(), nodes, volume: level.volume, rate_out, naming }
+    fn labels(&self) -> usize {
+        self.nodes.len()
     }
 
-    /// The nats that a community saves, up to a term that no move changes.
-    fn value(&self, Community { edges, strength, size }: Community) -> f64 {
-        if size < 0.5 {
-            return 0.0;
-        }
-        let background = self.rate_out * strength * strength / (2.0 * self.volume);
-        let excess = edges - background;
-        let saved = if excess > 0.0 { edges * (edges / background).ln() - excess } else { 0.0 };
-        saved + lgamma(size + 1.0) - self.naming - 0.5 * edges.ln_1p()
-    }
-
-    fn gain(&self, wish: &Move) -> f64 {
-        let (from, to) = (self.communities[wish.from as usize], self.communities[wish.to as usize]);
-        let node = self.nodes[wish.node];
-        let after = self.value(from.with(-1.0, node, wish.links_from))
-            + self.value(to.with(1.0, node, wish.links_to));
-        after - self.value(from) - self.value(to)
-    }
-}
-
-impl Rule for OwnRates {
-    fn choose(&self, node: usize, from: u32, links: &Tally) -> u32 {
+    fn choose(&self, node: usize, from: u32, links: &Tally<Link>) -> u32 {
         // Exact prices are slow, so only two partners get one: the community with the most links
         // above the background, and the one for which they are most significant.
-        let per_strength = self.rate_out * self.nodes[node].strength / self.volume;
+        let per_strength = self.prices.background * self.nodes[node].strength;
         let mut partners = [(from, f64::NEG_INFINITY); 2];
-        for (label, weight) in links.iter().filter(|&(label, _)| label != from) {
-            let strength = self.communities[label as usize].strength.max(1e-30);
-            let excess = f64::from(weight) - per_strength * strength;
-            for (partner, score) in
-                partners.iter_mut().zip([excess, excess * excess.abs() / strength])
-            {
+        for (label, link) in links.iter().filter(|&(label, _)| label != from) {
+            let strength = self.communities[label as usize].0.strength.max(f64::MIN_POSITIVE);
+            let marks = self.prices.tilt.log_odds(link.edges, link.score);
+            let excess = link.edges - per_strength * strength + marks;
+            let scores = [excess, excess * excess.abs() / strength];
+            for (partner, score) in partners.iter_mut().zip(scores) {
                 *partner = if score > partner.1 { (label, score) } else { *partner };
             }
         }
-        let alone = (self.communities[node].size < 0.5).then_some(node as u32);
+        let alone = self.is_empty(node).then_some(node as u32);
         let options = partners.map(|(to, _)| to).into_iter().chain(alone).filter(|&to| to != from);
-        let gains = options.map(|to| (to, self.gain(&Move::new(node, from, to, links))));
-        gains.fold((from, LEAST_GAIN), |best, next| if next.1 > best.1 { next } else { best }).0
+        let gains = options.map(|to| (to, self.changed(to, 1.0, node, links.get(to)).1));
+        let stay =
+            (from, f64::from(LEAST_NATS) - self.changed(from, -1.0, node, links.get(from)).1);
+        gains.fold(stay, |best, next| if next.1 > best.1 { next } else { best }).0
     }
 
-    fn accept(&mut self, wish: &Move) -> bool {
-        let (from, to, node) = (wish.from as usize, wish.to as usize, self.nodes[wish.node]);
-        let deserted = self.communities[to].size < 0.5 && to != wish.node;
-        let gains = !deserted && self.gain(wish) > 0.0;
+    fn accept(&mut self, wish: &Move<Link>) -> bool {
+        let (from, to) = (wish.from as usize, wish.to as usize);
+        let (left, loss) = self.changed(wish.from, -1.0, wish.node, wish.links_from);
+        let (joined, gain) = self.changed(wish.to, 1.0, wish.node, wish.links_to);
+        // Following a neighbour that has just left would make two nodes swap for ever.
+        let gains = gain + loss > 0.0 && (to == wish.node || !self.is_empty(to));
         if gains {
-            self.communities[from] = self.communities[from].with(-1.0, node, wish.links_from);
-            self.communities[to] = self.communities[to].with(1.0, node, wish.links_to);
+            (self.communities[from], self.communities[to]) = (left, joined);
         }
         gains
     }

@@ -11,7 +11,7 @@ use serde_json::json;
 
 use crate::failure::{Usage, with_hint};
 use crate::graph_args::{HEADING, TableArgs};
-use crate::guides::{Guides, LabelFile};
+use crate::guides::{self, LabelFile};
 use crate::outputs::Outputs;
 
 /// The summary and the legend name no more clusters than this.
@@ -129,7 +129,8 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(clusters) = args.clusters {
         clusterer = clusterer.clusters(clusters as usize);
     }
-    let Guides { known, class_names: classes, .. } = Guides::new(known, None, &read.names)?;
+    let sbm_report::Guides { known, class_names: classes, .. } =
+        guides::join(known, None, &read.names)?;
     if let Some(known) = known {
         clusterer = clusterer.known(known);
     }

@@ -16,6 +16,10 @@ fn detect(folder: &Folder, flags: &str) -> (f64, serde_json::Value) {
     (overlap.unwrap(), serde_json::from_str(&folder.read("report.json")).unwrap())
 }
 
+fn main_count(report: &serde_json::Value) -> u64 {
+    report["communities"].as_u64().unwrap() - report["fragments"].as_u64().unwrap()
+}
+
 #[test]
 fn streaming_is_as_accurate_as_memory() {
     for (model, groups) in [("--degree 4 --snr 2", 2), ("--degree 40 --snr 3 -k 5", 5)] {
@@ -30,10 +34,7 @@ fn streaming_is_as_accurate_as_memory() {
             let (held, _) = detect(&folder, flags);
             let (streamed, report) = detect(&folder, &format!("--stream {flags}"));
             assert!(streamed > held.max(0.7) - 0.015, "{model} {flags}: {streamed} and {held}");
-            assert_eq!(
-                (&report["communities"], &report["structure"]),
-                (&groups.into(), &true.into())
-            );
+            assert_eq!((main_count(&report), &report["structure"]), (groups, &true.into()));
         }
     }
 }
@@ -43,7 +44,7 @@ fn a_random_graph_has_no_structure() {
     for degree in [4, 50] {
         let folder = planted(&format!("--nodes 3000 --degree {degree} --snr 0"));
         let (free, asked) = (detect(&folder, "--stream").1, detect(&folder, "--stream -k 2").1);
-        assert_eq!((&free["communities"], &free["structure"]), (&1.into(), &false.into()));
+        assert_eq!((main_count(&free), &free["structure"]), (1, &false.into()));
         assert_eq!((&asked["communities"], &asked["structure"]), (&2.into(), &false.into()));
     }
 }
@@ -72,7 +73,7 @@ fn weights_count_and_unreached_nodes_have_no_community() {
 
 #[test]
 fn flags_that_need_the_edges_are_refused_before_reading() {
-    for flags in ["--method multilevel", "--refine moves", "--plot a.png", "-o a.graphml"] {
+    for flags in ["--method convex", "--method regular", "--plot a.png", "-o a.graphml"] {
         Folder::new().run(&format!("detect absent.tsv --stream {flags}")).fails(2);
     }
 }

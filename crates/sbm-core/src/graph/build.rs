@@ -19,8 +19,17 @@ impl Graph {
     /// Builds a graph on the nodes `0..nodes`. Direction is ignored, loops are dropped and a
     /// repeated edge counts once. The order of the edges does not matter.
     pub fn from_edges(nodes: usize, edges: &[(u32, u32)]) -> Result<Self, Error> {
-        let (offsets, targets) = rows(nodes, edges, |_, target| Some(target))?;
+        let (offsets, targets, _) = rows(nodes, edges, |_, target| Some(target))?;
         Ok(Self { offsets, targets, weights: None })
+    }
+
+    /// As [`Graph::from_edges`], but an edge weighs the number of times that it is listed, in
+    /// either direction. If all are listed equally often, the graph has no weights.
+    pub fn from_repeated_edges(nodes: usize, edges: &[(u32, u32)]) -> Result<Self, Error> {
+        match rows(nodes, edges, |_, target| Some(target))? {
+            (offsets, targets, true) => Ok(Self { offsets, targets, weights: None }),
+            _ => Self::weighted_by(nodes, edges, |_| 1.0),
+        }
     }
 
     /// As [`Graph::from_edges`], with a weight per edge. The weights of repeated edges add up,
@@ -31,8 +40,16 @@ impl Graph {
         weights: &[f64],
     ) -> Result<Self, Error> {
         Error::check_weights(edges.len(), weights)?;
-        let (offsets, arcs) = rows(nodes, edges, |edge, target| {
-            (weights[edge] > 0.0).then(|| (target, cast::<_, [u32; 2]>(weights[edge])))
+        Self::weighted_by(nodes, edges, |edge| weights[edge])
+    }
+
+    fn weighted_by(
+        nodes: usize,
+        edges: &[(u32, u32)],
+        weight: impl Fn(usize) -> f64 + Sync,
+    ) -> Result<Self, Error> {
+        let (offsets, arcs, _) = rows(nodes, edges, |edge, target| {
+            (weight(edge) > 0.0).then(|| (target, cast::<_, [u32; 2]>(weight(edge))))
         })?;
         let (targets, given) =
             rayon::join(|| gathered(&arcs, |arc| arc.0), || gathered(&arcs, |arc| cast(arc.1)));
@@ -94,11 +111,12 @@ impl Arc for (u32, [u32; 2]) {
 }
 
 /// `arc(edge, target)` makes the entry for one direction of an edge, or drops the edge.
+/// Returns the offsets, the entries, and whether all edges were listed equally often.
 fn rows<A: Arc>(
     nodes: usize,
     edges: &[(u32, u32)],
     arc: impl Fn(usize, u32) -> Option<A> + Sync,
-) -> Result<(Vec<u32>, Vec<A>), Error> {
+) -> Result<(Vec<u32>, Vec<A>, bool), Error> {
     check(nodes, edges)?;
     let bucket_nodes = nodes as u64 * ARCS_PER_BUCKET as u64 / (2 * edges.len() as u64 + 1);
     let shift = bucket_nodes.max(nodes as u64 >> 12).clamp(1, 1 << 16).ilog2();
@@ -107,13 +125,14 @@ fn rows<A: Arc>(
     let mut offsets = zeroed(nodes + 1);
     let mut rest = sources.as_slice();
     let sources: Vec<_> = lengths.iter().filter_map(|&len| rest.split_off(..len)).collect();
-    let kept: Vec<usize> = (split_by(&mut arcs, lengths.iter().copied()), sources)
-        .into_par_iter()
-        .zip(offsets[1..].par_chunks_mut(1 << shift))
-        .map_init(Default::default, |scratch, ((arcs, sources), degrees)| {
-            sort_bucket(arcs, sources, degrees, nodes, scratch)
-        })
-        .collect();
+    let (kept, most_repeats): (Vec<usize>, Vec<usize>) =
+        (split_by(&mut arcs, lengths.iter().copied()), sources)
+            .into_par_iter()
+            .zip(offsets[1..].par_chunks_mut(1 << shift))
+            .map_init(Default::default, |scratch, ((arcs, sources), degrees)| {
+                sort_bucket(arcs, sources, degrees, nodes, scratch)
+            })
+            .unzip();
 
     let (mut from, mut to) = (0, 0);
     for (len, kept) in lengths.into_iter().zip(kept) {
@@ -127,7 +146,7 @@ fn rows<A: Arc>(
     for node in 0..nodes {
         offsets[node + 1] += offsets[node];
     }
-    Ok((offsets, arcs))
+    Ok((offsets, arcs, from == to * most_repeats.into_iter().max().unwrap_or(0)))
 }
 
 fn check(nodes: usize, edges: &[(u32, u32)]) -> Result<(), Error> {
@@ -199,7 +218,8 @@ fn deal<A: Arc>(
     Buckets { arcs, sources, lengths }
 }
 
-/// Sorts a bucket by source and target, merges repeats, and returns how many arcs are left.
+/// Sorts a bucket by source and target, merges repeats, and returns how many arcs are left and
+/// the most that were merged into one.
 /// It is a radix sort: comparing within short rows mispredicts a branch or two per arc.
 fn sort_bucket<A: Arc>(
     arcs: &mut [A],
@@ -207,7 +227,7 @@ fn sort_bucket<A: Arc>(
     degrees: &mut [u32],
     nodes: usize,
     [sorted, spare]: &mut [Vec<(u16, A)>; 2],
-) -> usize {
+) -> (usize, usize) {
     let bits = nodes.ilog2() + u32::from(!nodes.is_power_of_two() || nodes == 1);
     let digit_bits = bits.div_ceil(bits.div_ceil(MOST_DIGIT_BITS));
     let digit =
@@ -227,17 +247,18 @@ fn sort_bucket<A: Arc>(
         degrees[node] -= degrees[node - 1];
     }
     let key = |(source, arc): (u16, A)| u64::from(source) << 32 | u64::from(arc.target());
-    let mut kept = 0;
+    let (mut kept, mut most_repeats) = (0, 1);
     for repeats in sorted.chunk_by_mut(|&a, &b| key(a) == key(b)) {
         arcs[kept] = if let [(_, arc)] = repeats {
             *arc
         } else {
             degrees[repeats[0].0 as usize] -= repeats.len() as u32 - 1;
+            most_repeats = most_repeats.max(repeats.len());
             A::merged(repeats)
         };
         kept += 1;
     }
-    kept
+    (kept, most_repeats)
 }
 
 /// A stable counting sort, which leaves in `ends` where each key's items end.
@@ -289,6 +310,14 @@ mod tests {
             sums.retain(|_, sum| *sum > 0.0);
             assert!(weighted.edges().map(|(u, v, weight)| ((u, v), weight)).eq(sums));
         }
+    }
+
+    #[test]
+    fn repeats_are_weights_unless_all_edges_have_as_many() {
+        let both_ways = Graph::from_repeated_edges(3, &[(0, 1), (1, 0), (2, 1), (1, 2), (2, 2)]);
+        assert_eq!(both_ways, Graph::from_edges(3, &[(0, 1), (1, 2)]));
+        let uneven = Graph::from_repeated_edges(3, &[(0, 1), (1, 0), (0, 1), (1, 2)]).unwrap();
+        assert!(uneven.edges().eq([(0, 1, 3.0), (1, 2, 1.0)]));
     }
 
     #[test]

@@ -2,60 +2,59 @@ use rayon::prelude::*;
 
 use super::Graph;
 use crate::memory::reserved;
-use crate::{EdgeSource, Error, Partition};
+use crate::{EdgeSource, Error, Partition, Rows, UNASSIGNED};
 
 impl Graph {
     /// The connected components, largest first. An isolated node is a component of its own.
-    ///
-    /// Two edges of each node join most of a giant component, whose other edges are then never
-    /// visited (Afforest: Sutton, Ben-Nun and Barak, 2018).
     pub fn components(&self) -> Partition {
-        let nodes = 0..self.node_count();
-        let lowest = |node| {
-            self.neighbors(node).first().map_or(node as u32, |&first| first.min(node as u32))
-        };
-        let mut parents = reserved(nodes.len());
-        parents.par_extend(nodes.clone().into_par_iter().with_min_len(1 << 16).map(lowest));
-        flatten(&mut parents);
-        for node in nodes.clone() {
-            if let Some(&last) = self.neighbors(node).last() {
-                let (own, other) = (parents[node], parents[last as usize]);
-                join(&mut parents, own, other);
-            }
-        }
-        flatten(&mut parents);
-        let mut sample: Vec<_> = parents.iter().copied().step_by(nodes.len() / 128 + 1).collect();
-        sample.sort_unstable();
-        let giant = sample.chunk_by(u32::eq).max_by_key(|same| same.len()).map(|same| same[0]);
-        for node in nodes {
-            if Some(parents[node]) != giant {
-                self.neighbors(node)
-                    .iter()
-                    .for_each(|&other| join(&mut parents, node as u32, other));
-            }
-        }
-        flatten(&mut parents);
-        Partition::new(parents).canonical()
+        // A graph in memory can always be read.
+        pieces(self, 1, |_| 0).unwrap_or_default()
     }
 }
 
-pub(crate) fn components_in_one_pass(
+/// The components that are left when only edges between equal labels, of `count`, remain.
+///
+/// Two edges of each node join most of a label's largest piece, whose other edges are then never
+/// visited (Afforest: Sutton, Ben-Nun and Barak, 2018).
+pub(crate) fn pieces(
     edges: &(impl EdgeSource + ?Sized),
+    count: usize,
+    label: impl Fn(usize) -> u32 + Sync,
 ) -> Result<Partition, Error> {
-    let mut parents = reserved(edges.node_count());
-    parents.extend(0..edges.node_count() as u32);
+    let (mut parents, mut partners) = (reserved(edges.node_count()), reserved(edges.node_count()));
+    let alike = |node: usize, other: &u32| label(*other as usize) == label(node);
+    edges.scan(&mut |rows: Rows| {
+        let nodes = rows.nodes().into_par_iter().with_min_len(1 << 14);
+        let within = |node| rows.neighbors(node).iter().copied().filter(move |v| alike(node, v));
+        let lowest = |node| within(node).next().map_or(node as u32, |v| v.min(node as u32));
+        parents.par_extend(nodes.clone().map(lowest));
+        partners.par_extend(nodes.map(|node| within(node).next_back().unwrap_or(node as u32)));
+    })?;
+    flatten(&mut parents);
+    for (node, partner) in partners.into_iter().enumerate() {
+        let (own, other) = (parents[node], parents[partner as usize]);
+        join(&mut parents, own, other);
+    }
+    flatten(&mut parents);
+    // Boyer and Moore's vote finds the piece that holds most of a label, if one does.
+    let mut giants = vec![(UNASSIGNED, 0_u32); count];
+    for (node, &root) in parents.iter().enumerate() {
+        if let Some(giant) = giants.get_mut(label(node) as usize) {
+            let lead = if giant.0 == root { giant.1 + 1 } else { giant.1.saturating_sub(1) };
+            *giant = if lead == 0 { (root, 1) } else { (giant.0, lead) };
+        }
+    }
     edges.scan(&mut |rows| {
         for node in rows.nodes() {
-            for &other in rows.targets[rows.arcs(node)].iter().take_while(|&&v| (v as usize) < node)
-            {
-                if parents[other as usize] != parents[node] {
-                    join(&mut parents, node as u32, other);
-                }
+            if giants.get(label(node) as usize).is_some_and(|giant| giant.0 != parents[node]) {
+                let within = rows.neighbors(node).iter().filter(|other| alike(node, other));
+                within.for_each(|&other| join(&mut parents, node as u32, other));
             }
         }
     })?;
     flatten(&mut parents);
-    Ok(Partition::new(parents).canonical())
+    let placed = |(node, root)| if label(node) == UNASSIGNED { UNASSIGNED } else { root };
+    Ok(Partition::new(parents.into_iter().enumerate().map(placed).collect()).canonical())
 }
 
 /// A parent precedes its children, so one pass in order reaches every root.
@@ -100,7 +99,15 @@ mod tests {
             let expected = Partition::new(sets.into_labeling()).canonical();
             let graph = Graph::from_edges(nodes as usize, &edges).unwrap();
             assert_eq!(graph.components(), expected);
-            assert_eq!(super::components_in_one_pass(&graph).unwrap(), expected);
+
+            let labels: Vec<u32> = (0..nodes).map(|_| rng.gen_range(0..2)).collect();
+            let mut sets = UnionFind::new(nodes as usize);
+            for &(u, v) in edges.iter().filter(|(u, v)| labels[*u as usize] == labels[*v as usize])
+            {
+                sets.union(u, v);
+            }
+            let expected = Partition::new(sets.into_labeling()).canonical();
+            assert_eq!(super::pieces(&graph, 2, |node| labels[node]).unwrap(), expected);
         }
     }
 }

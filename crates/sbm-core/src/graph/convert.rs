@@ -5,7 +5,7 @@ use std::ops::Deref;
 use ndarray::{Array2, ArrayBase, Data, Ix2};
 use petgraph::EdgeType;
 use petgraph::graph::{IndexType, UnGraph};
-use petgraph::visit::{EdgeRef, IntoEdgeReferences, NodeIndexable};
+use petgraph::visit::{EdgeRef, GraphProp, IntoEdgeReferences, NodeIndexable};
 use sprs::{CsMat, CsMatBase, SpIndex};
 
 use super::Graph;
@@ -14,7 +14,8 @@ use crate::Error;
 impl Graph {
     /// Builds a graph from any of petgraph's, with the weight that `weight` gives each edge.
     /// Node `i` is petgraph's node of index `i`, so the holes of a `StableGraph` are isolated nodes.
-    /// Edges are merged and refused as by [`Graph::from_weighted_edges`].
+    /// Edges are merged and refused as by [`Graph::from_weighted_edges`]. An undirected graph that
+    /// lists every edge from both ends, as `Csr` does, gives each weight once.
     ///
     /// ```
     /// use petgraph::graph::UnGraph;
@@ -26,12 +27,15 @@ impl Graph {
     /// assert!(!Graph::from(&roads).is_weighted());
     /// # Ok::<(), sbm_core::Error>(())
     /// ```
-    pub fn from_petgraph<G: IntoEdgeReferences + NodeIndexable>(
+    pub fn from_petgraph<G: IntoEdgeReferences + NodeIndexable + GraphProp>(
         graph: G,
         weight: impl FnMut(G::EdgeRef) -> f64,
     ) -> Result<Self, Error> {
         let weights: Vec<_> = graph.edge_references().map(weight).collect();
-        Self::from_weighted_edges(graph.node_bound(), &ends(graph), &weights)
+        Error::check_weights(weights.len(), &weights)?;
+        let entries = ends(graph).into_iter().zip(weights);
+        let (edges, weights) = listed_once(entries, !graph.is_directed());
+        Self::from_weighted_edges(graph.node_bound(), &edges, &weights)
     }
 
     fn from_entries(
@@ -39,21 +43,27 @@ impl Graph {
         entries: impl Iterator<Item = (usize, usize, f64)>,
     ) -> Result<Self, Error> {
         Error::check_length("columns", shape.0, shape.1)?;
-        let mut entries: Vec<_> =
-            entries.filter(|&(row, column, value)| row != column && value != 0.0).collect();
-        entries.sort_unstable_by_key(|&(row, column, _)| (row.min(column), row.max(column)));
-        let symmetric = entries
-            .chunks(2)
-            .all(|pair| matches!(*pair, [(i, j, a), (k, l, b)] if (i, j, a) == (l, k, b)));
-        entries.retain(|&(row, column, _)| !symmetric || row < column);
-        let (edges, weights): (Vec<_>, Vec<_>) =
-            entries.into_iter().map(|(u, v, value)| ((u as u32, v as u32), value)).unzip();
+        let entries = entries.map(|(row, column, value)| ((row as u32, column as u32), value));
+        let (edges, weights) = listed_once(entries, true);
         if weights.iter().all(|&weight| weight == 1.0) {
             Self::from_edges(shape.0, &edges)
         } else {
             Self::from_weighted_edges(shape.0, &edges, &weights)
         }
     }
+}
+
+/// Drops loops and zeros. If the entries `may_mirror` one another and all do, it keeps one of each two.
+fn listed_once(
+    entries: impl Iterator<Item = ((u32, u32), f64)>,
+    may_mirror: bool,
+) -> (Vec<(u32, u32)>, Vec<f64>) {
+    let mut entries: Vec<_> = entries.filter(|&((u, v), value)| u != v && value != 0.0).collect();
+    entries.sort_unstable_by_key(|&((u, v), _)| (u.min(v), u.max(v)));
+    let mirrors =
+        |pair: &[_]| matches!(*pair, [((i, j), a), ((k, l), b)] if (i, j, a) == (l, k, b));
+    let symmetric = may_mirror && entries.chunks(2).all(mirrors);
+    entries.into_iter().filter(|&((u, v), _)| !symmetric || u < v).unzip()
 }
 
 fn ends<G: IntoEdgeReferences + NodeIndexable>(graph: G) -> Vec<(u32, u32)> {
@@ -154,6 +164,15 @@ mod tests {
         let other = UnGraph::from(&graph);
         assert_eq!(Graph::from_petgraph(&other, |edge| *edge.weight()).unwrap(), graph);
         assert_eq!(Graph::from(&other), Graph::from_edges(4, &[(0, 1), (1, 2)]).unwrap());
+    }
+
+    #[test]
+    fn an_undirected_csr_gives_each_weight_once() {
+        let mut csr = petgraph::csr::Csr::<(), f64, petgraph::Undirected>::with_nodes(3);
+        csr.add_edge(0, 1, 2.5);
+        csr.add_edge(2, 1, 4.0);
+        let graph = Graph::from_petgraph(&csr, |edge| *edge.weight()).unwrap();
+        assert_eq!(graph.edges().collect::<Vec<_>>(), [(0, 1, 2.5), (1, 2, 4.0)]);
     }
 
     #[test]

@@ -1,14 +1,13 @@
 //! The graph and its read-only views.
 
 mod build;
-mod capped;
 mod components;
 mod convert;
 mod subgraph;
 
 use std::ops::Range;
 
-pub(crate) use components::components_in_one_pass;
+pub(crate) use components::pieces;
 
 /// An undirected graph without loops or repeated edges, on the nodes `0..n`, in compressed sparse
 /// rows. It takes 4 bytes a node and 8 an edge, or 32 an edge with weights.
@@ -91,8 +90,7 @@ impl Graph {
 
     /// The relative weight of every arc, or `None` where all edges weigh the same.
     ///
-    /// Methods see only these. They are the given weights times Σw / Σw², so the unit does not
-    /// matter, and they add up to the number of equal edges that would carry as much evidence.
+    /// They are the given weights times Σw / Σw², so the unit does not matter.
     #[inline]
     pub fn weights(&self) -> Option<&[f32]> {
         self.weights.as_ref()?.relative.as_deref()
@@ -101,6 +99,12 @@ impl Graph {
     /// Whether the graph was built with weights, equal or not.
     pub fn is_weighted(&self) -> bool {
         self.weights.is_some()
+    }
+
+    /// The same edges, all alike.
+    #[must_use]
+    pub fn without_weights(self) -> Self {
+        Self { weights: None, ..self }
     }
 
     /// Each edge once, as `(u, v, weight as given)` with `u < v`, in rising order.

@@ -39,6 +39,9 @@ pub enum Error {
     /// The Bethe Hessian's solver failed.
     #[error(transparent)]
     Spectral(#[from] spectral_bh::Error),
+    /// Belief propagation failed.
+    #[error(transparent)]
+    Refine(#[from] refine::Error),
     /// Required by linfa's `Fit`.
     #[error(transparent)]
     Linfa(#[from] linfa::Error),

@@ -27,7 +27,6 @@ mod density;
 mod error;
 mod goal;
 mod model;
-mod pair_model;
 mod pair_places;
 mod pairs;
 mod projection;

@@ -2,16 +2,18 @@
 
 use ndarray::{Array2, ArrayView2, s};
 use rayon::prelude::*;
+use refine::{BeliefPropagation, Pattern};
 use sbm_core::random::mix;
-use sbm_core::{Embedding, Graph, KnownLabels, Partition};
+use sbm_core::{Annotated, Embedding, Graph, KnownLabels, Partition};
 use spectral_bh::BetheHessian;
 
 use super::goal::Goal;
-use super::pair_model::{self, LEVELS};
 use super::{Clusterer, Clustering, Error, pair_places};
 
+/// Similarities are rounded to this many levels of equal frequency, which mark the pairs.
+const LEVELS: usize = sbm_model::MOST_MARKS;
 /// Time grows with the square of the clusters, and the comparisons needed faster still.
-const MOST_CLUSTERS: usize = 64;
+const MOST_CLUSTERS: usize = BeliefPropagation::MOST_GROUPS;
 const MOST_MODES: usize = 15;
 /// Quantiles and the number of clusters are taken from this many values.
 const SAMPLE: usize = 20_000;
@@ -104,9 +106,8 @@ impl PairSampler {
         }
         let graph = Graph::from_edges(items, &measured)?;
         let (levels, centred) = quantise(&kept);
-        let arcs = pair_model::Arcs::new(&graph, &levels);
-        let couplings: Vec<f32> =
-            arcs.levels.iter().map(|&level| centred[usize::from(level)]).collect();
+        let levels = by_arc(&graph, &levels);
+        let couplings: Vec<f32> = levels.iter().map(|&level| centred[usize::from(level)]).collect();
 
         let known = self.goal.known.as_ref();
         let (start, supported) = self.first_guess(&graph, &couplings, wanted)?;
@@ -114,8 +115,16 @@ impl PairSampler {
             Some(known) => start.aligned_with(known.partition())?,
             None => start,
         };
-        let (partition, confidence, converged) =
-            pair_model::propagate(&graph, &arcs, &start, wanted.unwrap_or(supported), known);
+        if graph.edge_count() == 0 {
+            let confidence = vec![1.0; items];
+            return Ok(Clustering { partition: start, confidence, supported, converged: true }
+                .numbered(known));
+        }
+        let marked = Annotated::marks(&graph, |_, _, arc| levels[arc])?;
+        let beliefs = BeliefPropagation::default().pattern(Pattern::Roles).known(known);
+        let refine::Refined { partition, confidence, converged, .. } =
+            beliefs.refine(&marked, &start)?;
+        let confidence = confidence.into_iter().map(|sure| sure.max(0.0)).collect();
         Ok(Clustering { partition, confidence, supported, converged }.numbered(known))
     }
 
@@ -170,6 +179,20 @@ impl PairSampler {
         }
         Ok((Embedding::new(places)?.k_means(clusters, self.goal.seed)?, supported))
     }
+}
+
+/// Gives both arcs of each of [`Graph::edges`] its level.
+fn by_arc(graph: &Graph, edge_levels: &[u8]) -> Vec<u8> {
+    let mut levels = vec![0; graph.targets().len()];
+    // Edges come in rising order, so they fill each item's sorted arcs from the front.
+    let mut next = graph.offsets().to_vec();
+    for ((a, b, _), &level) in graph.edges().zip(edge_levels) {
+        for end in [a as usize, b as usize] {
+            levels[next[end] as usize] = level;
+            next[end] += 1;
+        }
+    }
+    levels
 }
 
 /// Spreads points on a line into a narrow band. Across a line a cut holds only a few arcs, too few

@@ -1,94 +1,123 @@
-//! The search when some labels are known.
+//! What known labels propose.
 
-use refine::BeliefPropagation;
-use sbm_core::{KnownLabels, Partition, UNASSIGNED};
+use refine::Refined;
+use sbm_core::{KnownLabels, Partition};
+use sbm_model::Pattern;
 
-use super::{Candidate, Search};
-use crate::glance::is_clustered;
+use super::Search;
+use super::candidate::{Candidate, Origin, best};
+use crate::policy::{BARELY_INFORMED, CONVINCING, MISTAKES};
 use crate::{Error, Method, Refinement};
 
-/// Diffusion keeps two numbers per node and class, and is chosen only below this many pairs.
-const MOST_DIFFUSED: usize = 1 << 27;
+const SPREAD: Origin = (Method::Spread, Pattern::Communities);
 
 impl Search<'_> {
-    /// `new_groups` says whether there are to be more groups than known classes.
-    pub(super) fn guided(
-        &mut self,
-        known: &KnownLabels,
-        (groups, new_groups): (usize, bool),
-        start: Option<&Partition>,
-    ) -> Result<Candidate, Error> {
-        let (graph, classes) = (self.graph, known.partition());
-        let open_choice = self.settings.method == Method::Auto && !new_groups;
+    /// One group for each known class. If the classes are blocks of the graph, the model gives the
+    /// answer. Otherwise diffusion does, which does not drift to the groups that the edges prefer.
+    pub(super) fn guided(&mut self, known: &KnownLabels) -> Result<Candidate, Error> {
+        let (classes, auto) = (self.groups.unwrap_or(1), self.options.method == Method::Auto);
         // Where most nodes are known, their neighbours are as good a start as any method's.
-        let mostly_known = 2 * classes.assigned().count() >= graph.node_count();
-        let too_many = groups.saturating_mul(graph.node_count()) > MOST_DIFFUSED;
-        if start.is_some() || groups == 1 || open_choice && (mostly_known || too_many) {
-            return self.by_spreading(known, groups, start);
-        } else if !open_choice {
-            let method = self.methods_for(groups)[0];
-            let start = self.first_partition(method, groups)?.aligned_with(classes)?;
-            return self.polish(method, &start);
+        if classes == 1 || 2 * known.partition().assigned().count() >= self.observed.null().nodes()
+        {
+            return self.polish(SPREAD, known.partition());
+        } else if classes > self.most_modes() + 1 {
+            // Diffusion costs time and memory for each class, and moves do not.
+            let mut found = vec![self.polish(SPREAD, known.partition())?];
+            let moved = auto.then(|| self.free_moves()).transpose()?;
+            found.extend(
+                moved
+                    .map(|moved| self.polish(super::moves::MOVES, &moved.refined.partition))
+                    .transpose()?,
+            );
+            return best(found).ok_or(Error::NothingKnown);
         }
-
-        let mut classes_may_be_blocks = false;
-        if groups <= BeliefPropagation::MOST_GROUPS && !is_clustered(graph, self.settings.seed) {
-            let spectrum = self.count(groups)?;
-            classes_may_be_blocks = spectrum.communities() <= groups;
-            if spectrum.communities() == groups {
-                let modes: Vec<usize> = (0..groups).collect();
-                let start = spectrum.partition(&modes, groups, self.settings.seed)?;
-                drop(spectrum);
-                return self.polish(Method::Bethe, &start.aligned_with(classes)?);
-            }
+        let tree_like = auto && !self.loopy;
+        if let Some((pattern, start)) =
+            tree_like.then(|| self.by_exact_spectrum(classes)).transpose()?.flatten()
+        {
+            let (origin, start) =
+                ((Method::Bethe, pattern), start.aligned_with(known.partition())?);
+            // Most sets of known nodes settle the names even if the start is taken for a poor one.
+            let settled =
+                rightly_named(known, &start, |_| BARELY_INFORMED).iter().all(|&p| p == 1.0);
+            let free = (!settled).then(|| self.unpinned(origin, &start)).transpose()?;
+            return self.pinned(origin, &start, known, free);
         }
-        let (diffused, confidence) = self.timed("spread", |_| refine::diffuse(graph, known))?;
-        let refine = match self.settings.refinement {
-            Refinement::Auto => classes_may_be_blocks || self.blocks_predict(known, &diffused)?,
-            asked => asked != Refinement::None,
-        };
-        if refine {
-            return self.polish(Method::Spread, &diffused);
+        let weights = self.observed.given();
+        let (diffused, confidence) = self.timed("spread", |_| refine::diffuse(weights, known))?;
+        let is_open =
+            self.options.refinement == Refinement::Auto && !(tree_like && self.shown <= classes);
+        let free = is_open.then(|| self.unpinned(SPREAD, &diffused)).transpose()?;
+        let is_block_model = free.as_ref().is_none_or(|free| blocks_predict(known, free));
+        if is_block_model && self.options.refinement != Refinement::None {
+            return self.pinned(SPREAD, &diffused, known, free);
         }
-        Ok(Candidate {
-            confidence,
-            ..self.refined_by(Refinement::None, Method::Spread, &diffused)?
-        })
+        let mut found = self.refined(Refinement::None, SPREAD, &diffused)?;
+        found.refined.confidence = confidence;
+        Ok(found)
     }
 
-    fn by_spreading(
-        &mut self,
-        known: &KnownLabels,
-        groups: usize,
-        start: Option<&Partition>,
-    ) -> Result<Candidate, Error> {
-        let aligned =
-            start.map(|start| start.canonical().aligned_with(known.partition())).transpose()?;
-        let seeds = (0..self.graph.node_count()).map(|node| {
-            let earlier = aligned.as_ref().and_then(|aligned| aligned.get(node));
-            known
-                .get(node)
-                .or(earlier.filter(|&label| (label as usize) < groups))
-                .unwrap_or(UNASSIGNED)
-        });
-        let seeds = Partition::new(seeds.collect());
-        let start = self.timed("spread", |search| refine::spread(search.graph, &seeds))?;
-        self.polish(Method::Spread, &start)
-    }
-
-    /// Whether the classes are blocks of the graph. The block model is let loose without the known
-    /// labels, and passes if it gets about as many of them wrong as it expects to.
-    fn blocks_predict(&mut self, known: &KnownLabels, start: &Partition) -> Result<bool, Error> {
+    /// The model let loose without the known labels.
+    fn unpinned(&mut self, origin: Origin, start: &Partition) -> Result<Refined, Error> {
         let pinned = self.known.take();
-        let free = self.polish(Method::Spread, start);
+        let free = self.polish(origin, start);
         self.known = pinned;
-        self.log.attempts.pop();
-        let free = free?;
-        let wrong =
-            known.partition().assigned().filter(|&(node, class)| free.partition[node] != class);
-        let doubts =
-            known.partition().assigned().map(|(node, _)| 1.0 - f64::from(free.confidence[node]));
-        let expected = doubts.sum::<f64>().max(0.0);
-        Ok(wrong.count() as f64 <= 1.2 * expected + 2.0 * expected.sqrt())
+        Ok(free?.refined)
     }
+
+    /// The model with the known labels. Where the groups stand `free` of them too, the confidences
+    /// allow for their names being swapped.
+    fn pinned(
+        &mut self,
+        origin: Origin,
+        start: &Partition,
+        known: &KnownLabels,
+        free: Option<Refined>,
+    ) -> Result<Candidate, Error> {
+        let mut found = self.polish(origin, start)?;
+        let Some(free) = free.filter(|free| free.evidence().nats() > CONVINCING) else {
+            return Ok(found);
+        };
+        let named = rightly_named(known, &free.partition, |node| free.confidence[node]);
+        for (node, group) in
+            found.refined.partition.assigned().filter(|&(node, _)| !self.is_known(node))
+        {
+            let (sure, right) =
+                (&mut found.refined.confidence[node], *named.get(group as usize).unwrap_or(&1.0));
+            *sure = *sure * right + (1.0 - *sure) * (1.0 - right) / (named.len() - 1).max(1) as f32;
+        }
+        Ok(found)
+    }
+}
+
+/// Whether the classes are blocks of the graph: a model that is `free` of the known labels gets
+/// about as many of them wrong as it expects to.
+fn blocks_predict(known: &KnownLabels, free: &Refined) -> bool {
+    let known = known.partition().assigned();
+    let wrong = known.clone().filter(|&(node, class)| free.partition[node] != class).count();
+    let expected: f32 = known.map(|(node, _)| (1.0 - free.confidence[node]).max(0.0)).sum();
+    wrong as f32 <= MISTAKES.0 * expected + MISTAKES.1 * expected.sqrt()
+}
+
+/// For each group of `found`, the probability that it should not swap its name with another, given
+/// the `confidence` with which the known nodes were placed before their classes were seen.
+fn rightly_named(
+    known: &KnownLabels,
+    found: &Partition,
+    confidence: impl Fn(usize) -> f32,
+) -> Vec<f32> {
+    let groups = found.community_count().max(known.class_count());
+    // The log-odds of each class's nodes for each group, over a group that they were not put in.
+    let mut support = vec![vec![0.0_f32; groups]; groups];
+    for (node, class, group) in known
+        .partition()
+        .assigned()
+        .filter_map(|(node, class)| Some((node, class, found.get(node)?)))
+    {
+        let sure = confidence(node).min(1.0 - f32::EPSILON);
+        support[class as usize][group as usize] += (sure * (groups - 1) as f32 / (1.0 - sure)).ln();
+    }
+    let swap =
+        |r: usize, s: usize| (support[r][s] + support[s][r] - support[r][r] - support[s][s]).exp();
+    (0..groups).map(|r| (0..groups).map(|s| swap(r, s)).sum::<f32>().recip()).collect()
 }

@@ -1,116 +1,209 @@
-//! Runs methods on a graph without isolated nodes, and compares what they find.
+//! The one search: propose partitions, refine and score them, give the verdict, and choose a level.
+//!
+//! It reads the edges only in passes, so it is the same for a graph in memory and a streamed one.
 
-mod fixed_count;
-mod free_count;
+mod candidate;
+mod earlier;
+mod exact;
 mod guided;
-mod polish;
-mod streamed;
-mod warm;
+mod levels;
+mod loops;
+mod moves;
+mod rewiring;
+mod shape;
+mod spectral;
 
 use std::time::Instant;
 
-use refine::Multilevel;
-use sbm_core::{Graph, KnownLabels, Partition};
-use spectral_bh::{BetheHessian, Spectrum};
-use triplet_embed::Triplet;
-
-pub(crate) use polish::MESSAGE_BYTES;
+use sbm_core::{EdgeSource, KnownLabels, Partition};
+use sbm_model::{Observed, Pattern};
 
 use crate::detection::Log;
-use crate::{Attempt, Detector, Error};
-pub(crate) use streamed::Streamed;
-
-/// A Bayes factor of 20. A random graph passes it at most one time in 20.
-pub(crate) const CONVINCING: f64 = 3.0;
-/// Up to this many edges, a second opinion costs next to nothing.
-const SMALL_GRAPH: usize = 100_000;
-
-/// A refined partition.
-#[derive(Debug, Clone)]
-pub(crate) struct Candidate {
-    pub partition: Partition,
-    pub confidence: Vec<f32>,
-    pub attempt: Attempt,
-}
+use crate::policy::{CONVINCING, TOO_SMALL};
+use crate::{Error, Method, Note, Options, Verdict};
+use candidate::{Candidate, best};
 
 pub(crate) struct Outcome {
     pub chosen: Candidate,
     /// A coarser or finer partition that the graph also supports.
     pub other_level: Option<Partition>,
-    pub structure: bool,
+    pub verdict: Verdict,
+    /// The communities that the graph clearly shows, if they are fewer than were asked for.
+    pub shown: Option<usize>,
+    pub log: Log,
 }
 
 pub(crate) struct Search<'a> {
-    settings: &'a Detector<'a>,
-    graph: &'a Graph,
+    options: &'a Options,
+    observed: &'a Observed<'a>,
+    /// The graph that the observed one is a part of.
+    whole: &'a dyn EdgeSource,
+    /// The number of groups to make.
+    groups: Option<usize>,
     known: Option<&'a KnownLabels>,
-    /// The communities that the Bethe Hessian has proved, once it has been asked.
-    spectral_count: Option<usize>,
+    /// The most groups that the graph has been shown to have.
+    shown: usize,
+    /// Whether the Bethe Hessian has been asked.
+    counted: bool,
+    /// Whether the graph has many short cycles.
+    loopy: bool,
+    /// Whether the weights say something about the groups, once that is known.
+    weights_tell: Option<bool>,
     pub log: Log,
 }
 
 impl<'a> Search<'a> {
-    pub fn new(settings: &'a Detector, graph: &'a Graph, known: Option<&'a KnownLabels>) -> Self {
-        Self { settings, graph, known, spectral_count: None, log: Log::default() }
+    pub fn new(
+        options: &'a Options,
+        observed: &'a Observed,
+        whole: &'a dyn EdgeSource,
+        groups: Option<usize>,
+        known: Option<&'a KnownLabels>,
+    ) -> Self {
+        Self {
+            options,
+            observed,
+            whole,
+            groups,
+            known,
+            shown: 1,
+            counted: false,
+            loopy: false,
+            // Where nothing can be told, weights are taken on trust.
+            weights_tell: match (observed.law().marks(), observed.edges().edge_count()) {
+                (1, _) => Some(false),
+                (_, ..=TOO_SMALL) => Some(true),
+                _ => None,
+            },
+            log: Log::default(),
+        }
     }
 
     /// `classes` counts the known classes, some of which may have no node in this graph.
     pub fn run(
-        &mut self,
-        classes: Option<usize>,
+        mut self,
         start: Option<&Partition>,
+        classes: Option<usize>,
     ) -> Result<Outcome, Error> {
-        let asked = self.settings.communities;
-        if let Some((known, classes)) = self.known.zip(classes) {
-            let groups = asked.unwrap_or(classes);
-            sbm_core::Error::check_groups(groups, self.graph.node_count().max(classes))?;
-            let chosen = self.guided(known, (groups, groups > classes), start)?;
-            return self.judge(chosen);
-        }
-        let fresh = match asked {
-            Some(groups) => self.fixed_count(groups).and_then(|chosen| self.judge(chosen))?,
-            None => self.free_count()?,
+        let new_groups = self.groups.map(|groups| groups - classes.unwrap_or(0));
+        self.check_count(new_groups.unwrap_or(0))?;
+        self.loopy = self.timed("prepare", Self::is_loopy)?;
+        let found = match (self.options.method, self.known, start) {
+            (Method::Convex, ..) => self.by_convex()?,
+            (Method::Regular, ..) => self.by_regular()?,
+            (Method::Spread, _, Some(start)) | (_, Some(_), Some(start)) => {
+                self.by_spreading(start)?
+            }
+            (Method::Auto | Method::Spread, Some(known), _) if new_groups == Some(0) => {
+                self.guided(known)?
+            }
+            _ => self.propose()?,
         };
-        match start {
-            Some(start) => self.warm(start, fresh),
-            None => Ok(fresh),
+        let is_free =
+            self.groups.is_none() && self.options.resolution.is_none() && !self.options.is_exact();
+        let (mut chosen, other_level) = match is_free {
+            true => self.choose_level(found)?,
+            false => (found, None),
+        };
+        let verdict = self.verdict(is_free, &chosen)?;
+        if let Some(start) = start.filter(|_| self.known.is_none()) {
+            chosen = self.prefer_earlier(start, chosen, !is_free || verdict != Verdict::Random)?;
         }
-    }
-
-    /// Adds the verdict on structure to a partition that is wanted either way.
-    fn judge(&mut self, chosen: Candidate) -> Result<Outcome, Error> {
-        let convincing = is_convincing(&self.log.attempts);
-        if !convincing && self.spectral_count.is_none() {
-            self.count(1)?;
+        let few = |groups: usize| (2..groups).contains(&self.shown) && classes.is_none();
+        let shown = self.groups.is_some_and(few).then_some(self.shown);
+        self.log.notes.extend(shown.map(|supported| Note::FewerSupported { supported }));
+        let shown = shown.filter(|_| chosen.is_convincing());
+        let mut chosen =
+            self.timed("shape", |search| search.shape(chosen, classes.unwrap_or(0)))?;
+        if is_free && verdict == Verdict::Random {
+            chosen.refined.confidence.fill(f32::NAN);
         }
-        let structure = convincing || self.spectral_count > Some(1);
-        Ok(Outcome { chosen, other_level: None, structure })
+        Ok(Outcome { chosen, other_level, verdict, shown, log: self.log })
     }
 
-    /// The negative eigenvalues of the Bethe Hessian, or `most + 1` rough ones.
-    fn count(&mut self, most: usize) -> Result<Spectrum, Error> {
-        let spectrum = self.timed("bethe", |search| search.hessian().count(most))?;
-        self.spectral_count = Some(spectrum.communities());
-        self.log.spectrum = spectrum.modes().to_vec();
-        Ok(spectrum)
+    /// The best of what the methods propose. A cheap trial decides which goes first, and the other
+    /// runs unless the first has shown that it cannot win.
+    fn propose(&mut self) -> Result<Candidate, Error> {
+        let method = self.options.method;
+        if let Some(resolution) = self.options.resolution {
+            return self.by_modularity(resolution);
+        } else if self.groups == Some(1) {
+            return self.undivided(&Partition::new(vec![0; self.edges().node_count()]));
+        }
+        let auto = matches!(method, Method::Auto | Method::Spread);
+        let many = self.groups > Some(self.most_modes() + 1);
+        let local = method == Method::Multilevel || auto && (many || self.loopy);
+        let mut found = Vec::from_iter(local.then(|| self.by_moves()).transpose()?);
+        let decisive = self.groups.is_none() && found.iter().any(|moved| self.is_decisive(moved));
+        if method != Method::Multilevel && !(auto && (decisive || many)) {
+            let (spectral, complete) = self.by_spectrum(self.most_modes(), auto)?;
+            found.extend(spectral);
+            found.extend((auto && !local && !complete).then(|| self.by_moves()).transpose()?);
+            if !complete && self.groups.is_none() && !found.iter().any(Candidate::is_convincing) {
+                found.extend(self.by_spectrum(self.last_modes(), false)?.0);
+            }
+            if let Some(groups) = self.groups.filter(|_| auto && local) {
+                found.push(self.by_embedding(groups)?);
+            }
+        }
+        // Without a count, what moves find is only worth something if it is convincing.
+        let stands =
+            |found: &Candidate| found.method != Method::Multilevel || found.is_convincing();
+        found.retain(|found| self.groups.is_some() || stands(found) && found.communities() > 1);
+        let found = match best(found) {
+            Some(found) => found,
+            None => self.undivided(&self.edges().components()?)?,
+        };
+        if auto { self.or_regular_sides(found) } else { Ok(found) }
     }
 
-    fn hessian(&self) -> BetheHessian<'a> {
-        BetheHessian::new(self.graph).seed(self.settings.seed)
+    fn verdict(&mut self, is_free: bool, chosen: &Candidate) -> Result<Verdict, Error> {
+        let convincing = self.log.attempts.iter().any(|tried| tried.evidence.bound > CONVINCING);
+        let proved = self.log.notes.contains(&Note::BeatsRewiring) || chosen.is_proved;
+        // A free search has made every test on its way.
+        let is_divided = chosen.communities() > 1;
+        let structure = proved
+            || (convincing || self.shown > 1) && is_divided
+            || !is_free && (self.shows_modes()? || self.beats_rewiring(None)?);
+        Ok(match structure {
+            true => Verdict::Structure,
+            false if self.edges().edge_count() <= TOO_SMALL => Verdict::TooSmall,
+            false => Verdict::Random,
+        })
     }
 
-    fn multilevel(&self) -> Multilevel {
-        let multilevel = Multilevel::default().seed(self.settings.seed);
-        self.settings.resolution.into_iter().fold(multilevel, Multilevel::resolution)
+    /// Fails unless each of `new_groups` can have a node that is not known.
+    fn check_count(&self, new_groups: usize) -> Result<(), Error> {
+        let is_free = |&node: &usize| self.edges().degree(node) > 0 && !self.is_known(node);
+        let free = (0..self.edges().node_count()).filter(is_free).take(new_groups).count();
+        let (groups, classes) = (self.groups.unwrap_or(0), self.groups.unwrap_or(0) - new_groups);
+        let error = sbm_core::Error::GroupCount { groups, nodes: classes + free };
+        (free == new_groups).then_some(()).ok_or(error.into())
     }
 
-    fn triplet(&self) -> Triplet<'a> {
-        let triplet = Triplet::default().trainer(self.settings.trainer).seed(self.settings.seed);
-        self.known.into_iter().fold(triplet, Triplet::known)
+    fn edges(&self) -> &'a dyn EdgeSource {
+        self.observed.edges()
     }
 
-    fn is_small(&self) -> bool {
-        self.graph.edge_count() <= SMALL_GRAPH
+    fn is_known(&self, node: usize) -> bool {
+        self.known.is_some_and(|known| known.get(node).is_some())
+    }
+
+    /// A partition that no method has made, as it stands.
+    fn undivided(&mut self, partition: &Partition) -> Result<Candidate, Error> {
+        let partition = self.without_isolated(partition);
+        self.refined(
+            crate::Refinement::None,
+            (self.options.method, Pattern::Communities),
+            &partition,
+        )
+    }
+
+    fn without_isolated(&self, partition: &Partition) -> Partition {
+        let label = |node| partition.get(node).filter(|_| self.edges().degree(node) > 0);
+        let labels =
+            (0..partition.node_count()).map(|node| label(node).unwrap_or(sbm_core::UNASSIGNED));
+        Partition::new(labels.collect()).canonical()
     }
 
     fn timed<T>(&mut self, phase: &'static str, work: impl FnOnce(&Self) -> T) -> T {
@@ -119,13 +212,4 @@ impl<'a> Search<'a> {
         self.log.add_time(phase, began.elapsed());
         result
     }
-}
-
-fn is_convincing(attempts: &[Attempt]) -> bool {
-    attempts.iter().any(|attempt| attempt.evidence > CONVINCING)
-}
-
-/// The one with more evidence; the first if they tie.
-fn better(first: Candidate, second: Candidate) -> Candidate {
-    if second.attempt.evidence > first.attempt.evidence { second } else { first }
 }

@@ -34,6 +34,8 @@ struct Block {
     first: usize,
     offsets: Vec<u32>,
     position: u64,
+    /// Where its arcs all weigh the same, that weight, and none are stored.
+    common_weight: Option<f32>,
 }
 
 /// A graph as read from a file by [`GraphReader::stream`].
@@ -64,7 +66,8 @@ impl GraphReader {
         let Visited { names, numbering, mut reading } =
             self.visit(path, |edges, weights| spool.push(edges, weights).map_err(named))?;
         let entries = spool.len();
-        let graph = sort::into_rows(spool, &numbering, names.len(), folder).map_err(named)?;
+        let mut graph = sort::into_rows(spool, &numbering, names.len(), folder).map_err(named)?;
+        graph.weight_scale.take_if(|_| self.ignores_weights(&reading));
         let rows = graph.blocks.iter().flat_map(|block| block.offsets.windows(2));
         reading.isolated = Some(rows.filter(|row| row[0] == row[1]).count());
         reading.repeats = Some((entries - graph.edge_count()) as u64);
@@ -91,7 +94,11 @@ impl DiskGraph {
         self.file.read(block.position, &mut into.targets)?;
         if let Some(scale) = self.weight_scale {
             into.weights.resize(block.arc_count(), 0.0);
-            self.file.read(block.position + 4 * block.arc_count() as u64, &mut into.weights)?;
+            let position = block.position + 4 * block.arc_count() as u64;
+            match block.common_weight {
+                Some(weight) => into.weights.fill(weight),
+                None => self.file.read(position, &mut into.weights)?,
+            }
             into.weights.iter_mut().for_each(|weight| *weight *= scale);
         }
         Ok(())
@@ -118,7 +125,8 @@ impl EdgeSource for DiskGraph {
         self.load(self.blocks.first(), &mut current)?;
         for (index, Block { first, offsets, .. }) in self.blocks.iter().enumerate() {
             let weights = self.weight_scale.map(|_| &current.weights[..]);
-            let rows = Rows { first: *first, offsets, targets: &current.targets, weights };
+            let rows =
+                Rows { first: *first, offsets, targets: &current.targets, weights, marks: None };
             rayon::join(|| visit(rows), || self.load(self.blocks.get(index + 1), &mut next)).1?;
             std::mem::swap(&mut current, &mut next);
         }
@@ -159,7 +167,7 @@ mod tests {
 
             let mut nodes = Vec::new();
             let mut compare = |rows: Rows| {
-                assert_eq!(rows.weights.is_some(), weighted);
+                assert!(rows.weights.is_some(), "repeated rows are weights too");
                 for node in rows.nodes() {
                     assert_eq!(&rows.targets[rows.arcs(node)], held.graph.neighbors(node));
                     for (arc, (_, weight)) in

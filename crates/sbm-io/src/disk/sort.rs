@@ -15,7 +15,7 @@ use crate::Numbering;
 trait Arc: Pod + Ord + Send {
     fn new(key: u64, weight: f64) -> Self;
     fn key(self) -> u64;
-    fn weight(self) -> Option<f64>;
+    fn weight(self) -> f64;
 }
 
 impl Arc for u64 {
@@ -27,8 +27,8 @@ impl Arc for u64 {
         self
     }
 
-    fn weight(self) -> Option<f64> {
-        None
+    fn weight(self) -> f64 {
+        1.0
     }
 }
 
@@ -41,8 +41,8 @@ impl Arc for [u64; 2] {
         self[0]
     }
 
-    fn weight(self) -> Option<f64> {
-        Some(f64::from_bits(self[1]))
+    fn weight(self) -> f64 {
+        f64::from_bits(self[1])
     }
 }
 
@@ -129,48 +129,47 @@ fn deal<A: Arc>(
     })
 }
 
-/// Rows are smaller than the arcs that they come from, so they overwrite the file behind the reading.
+/// Rows are no larger than the arcs that they come from, so they overwrite the file behind the
+/// reading. Repeated arcs add up.
 fn sort<A: Arc>(buckets: &[Bucket], room: usize, file: Scratch) -> Result<DiskGraph, Error> {
-    let (mut blocks, mut position, mut arcs) = (Vec::new(), 0, Vec::<A>::new());
+    let (mut blocks, mut position) = (Vec::new(), 0);
+    let (mut read, mut arcs) = (Vec::<A>::new(), Vec::<(u64, f64)>::new());
     let (mut sum, mut squares, mut least, mut most) = (0.0, 0.0, f32::INFINITY, 0.0_f32);
     for bucket in buckets {
         arcs.clear();
         // Only one node's arcs can exceed the room, and merged they are fewer than the nodes.
         for first in bucket.arcs.clone().step_by(room) {
-            let held = arcs.len();
-            arcs.resize(held + (bucket.arcs.end - first).min(room as u64) as usize, A::zeroed());
-            file.read(first * size_of::<A>() as u64, &mut arcs[held..])?;
-            sort_and_merge(&mut arcs);
+            read.resize((bucket.arcs.end - first).min(room as u64) as usize, A::zeroed());
+            file.read(first * size_of::<A>() as u64, &mut read)?;
+            read.par_sort_unstable();
+            arcs.extend(read.iter().map(|arc| (arc.key(), arc.weight())));
+            arcs.sort_by_key(|arc| arc.0);
+            arcs.dedup_by(|next, kept| {
+                kept.1 += if next.0 == kept.0 { next.1 } else { 0.0 };
+                next.0 == kept.0
+            });
         }
         let mut offsets = vec![0; bucket.nodes.len() + 1];
-        arcs.iter()
-            .for_each(|arc| offsets[(arc.key() >> 32) as usize - bucket.nodes.start + 1] += 1);
+        arcs.iter().for_each(|arc| offsets[(arc.0 >> 32) as usize - bucket.nodes.start + 1] += 1);
         (0..bucket.nodes.len()).for_each(|row| offsets[row + 1] += offsets[row]);
-        blocks.push(Block { first: bucket.nodes.start, offsets, position });
 
-        let targets: Vec<u32> = arcs.iter().map(|arc| arc.key() as u32).collect();
-        let weights = arcs.iter().filter_map(|arc| arc.weight());
-        let weights: Vec<f32> = weights.map(|weight| (weight as f32).max(1e-20)).collect();
-        file.write(position, &targets)?;
-        file.write(position + 4 * targets.len() as u64, &weights)?;
-        position += 4 * (targets.len() + weights.len()) as u64;
-        for weight in weights {
-            (sum, squares) = (sum + f64::from(weight), squares + f64::from(weight).powi(2));
+        let targets: Vec<u32> = arcs.iter().map(|arc| arc.0 as u32).collect();
+        let mut weights: Vec<f32> = arcs.iter().map(|arc| (arc.1 as f32).max(1e-20)).collect();
+        let common_weight = weights.first().copied().filter(|w| weights.iter().all(|v| v == w));
+        weights.truncate(if common_weight.is_some() { 1 } else { arcs.len() });
+        let each = (arcs.len() / weights.len().max(1)) as f64;
+        for &weight in &weights {
+            sum += each * f64::from(weight);
+            squares += each * f64::from(weight).powi(2);
             (least, most) = (least.min(weight), most.max(weight));
         }
+        blocks.push(Block { first: bucket.nodes.start, offsets, position, common_weight });
+        let stored = if common_weight.is_some() { &[][..] } else { &weights };
+        file.write(position, &targets)?;
+        file.write(position + 4 * targets.len() as u64, stored)?;
+        position += 4 * (targets.len() + stored.len()) as u64;
         progress::step("sorting edges", blocks.len(), Some(buckets.len()));
     }
     file.truncate(position)?;
     Ok(DiskGraph { file, blocks, weight_scale: (least < most).then(|| (sum / squares) as f32) })
-}
-
-fn sort_and_merge<A: Arc>(arcs: &mut Vec<A>) {
-    arcs.par_sort_unstable();
-    arcs.dedup_by(|next, kept| {
-        let repeats = next.key() == kept.key();
-        if let (true, Some(first), Some(second)) = (repeats, kept.weight(), next.weight()) {
-            *kept = A::new(kept.key(), first + second);
-        }
-        repeats
-    });
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use sbm_core::Graph;
 use sbm_core::memory::reserved;
 
-use super::{Direction, GraphReader, NamedGraph, Visited};
+use super::{Direction, Format, GraphReader, NamedGraph, Reading, Visited};
 use crate::error::{ErrorKind, Result};
 
 /// The most memory that an edge takes while its graph is built, unused room included.
@@ -14,6 +14,13 @@ const PEAK_BYTES: usize = 28;
 const WEIGHTED_PEAK_BYTES: usize = 96;
 
 impl GraphReader {
+    /// Whether each edge counts once. The two halves of a matrix of zeros and ones are no repeats.
+    pub(crate) fn ignores_weights(&self, reading: &Reading) -> bool {
+        let is_matrix =
+            matches!(reading.format, Format::AdjacencyMatrix | Format::MatrixMarket | Format::Npz);
+        self.unweighted || is_matrix && reading.weights.is_none()
+    }
+
     pub(super) fn build(&self, path: &Path) -> Result<NamedGraph> {
         // Room that is never written costs nothing, and spares the copies of a growing vector.
         let bytes = path.metadata().map_or(0, |file| file.len() as usize);
@@ -39,8 +46,10 @@ impl GraphReader {
         let Visited { names, numbering, mut reading } = visited?;
         numbering.apply(&mut edges);
         let mirrored = reading.direction == Direction::Symmetric;
-        let graph = if weights.is_empty() {
+        let graph = if self.ignores_weights(&reading) {
             Graph::from_edges(names.len(), &edges)?
+        } else if weights.is_empty() {
+            Graph::from_repeated_edges(names.len(), &edges)?
         } else {
             weights.resize(edges.len(), 1.0);
             if mirrored {

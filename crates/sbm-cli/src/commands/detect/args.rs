@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::value_parser;
 use sbm_core::random;
-use sbm_detect::{Detector, Method, Refinement};
+use sbm_detect::{Method, Options, Refinement};
 
 use crate::commands::embed::TrainerName;
 use crate::graph_args::GraphArgs;
@@ -109,12 +109,12 @@ enum RefinementName {
     Majority,
     /// Belief propagation, for up to 64 communities
     Bp,
-    /// Moves under the fitted block matrix
+    /// Moves under the fitted rates
     Moves,
 }
 
 impl Args {
-    pub fn method(&self) -> Method {
+    fn method(&self) -> Method {
         match self.method {
             MethodName::Auto => Method::Auto,
             MethodName::Triplet => Method::Triplet,
@@ -125,21 +125,24 @@ impl Args {
         }
     }
 
-    /// The detector that the flags describe, without the labels that files hold.
-    pub fn detector<'a>(&self) -> Detector<'a> {
-        Detector::default()
-            .communities(self.communities.map(|k| k as usize))
-            .method(self.method())
-            .refinement(match self.refine {
+    pub fn options(&self) -> Options {
+        let (convex, regular) = self.exact.options();
+        Options {
+            communities: self.communities.map(|k| k as usize),
+            method: self.method(),
+            refinement: match self.refine {
                 RefinementName::Auto => Refinement::Auto,
                 RefinementName::None => Refinement::None,
                 RefinementName::Majority => Refinement::Majority,
                 RefinementName::Bp => Refinement::BeliefPropagation,
                 RefinementName::Moves => Refinement::Moves,
-            })
-            .trainer(self.trainer.into())
-            .resolution(self.resolution)
-            .seed(self.seed)
+            },
+            trainer: self.trainer.into(),
+            resolution: self.resolution,
+            seed: self.seed,
+            convex,
+            regular,
+        }
     }
 }
 

@@ -1,11 +1,10 @@
-//! The flags, the summary and the report of the methods for exact recovery.
+//! The flags and the summary of the methods for exact recovery.
 
-use anyhow::{Result, anyhow, bail};
-use sbm_convex::{Convex, Solution};
-use sbm_detect::{Caveat, Error, Method, Note, Proof};
+use anyhow::anyhow;
+use sbm_convex::Solution;
+use sbm_detect::{Caveat, ConvexOptions, Error, Note, Proof, RegularOptions};
 use sbm_io::Names;
-use serde_json::{Value, json};
-use spectral_bh::regular::{Degrees, Search};
+use spectral_bh::regular::Degrees;
 use tracing::{info, warn};
 
 use crate::commands::verify;
@@ -47,25 +46,11 @@ pub struct ExactArgs {
 }
 
 impl ExactArgs {
-    /// The two methods' parameters. A flag for another method than `method` is an error.
-    pub fn settings(&self, method: Method) -> Result<(Convex, Search)> {
-        let mut convex = self.lambda.into_iter().fold(Convex::default(), Convex::lambda);
-        convex = self.sizes.iter().fold(convex, |convex, sizes| convex.sizes(&expand(sizes)));
-        convex = self.outlier_penalty.into_iter().fold(convex, Convex::outlier_penalty);
-        convex = self.max_iterations.into_iter().fold(convex, Convex::max_iterations);
-        if method != Method::Convex && convex != Convex::default() {
-            bail!(Usage(
-                "--lambda, --sizes, --outlier-penalty and --max-iterations need --method convex"
-                    .into()
-            ));
-        }
-        let search =
-            Search::default().degrees(self.d1.zip(self.d2).map(|(d1, d2)| Degrees { d1, d2 }));
-        let search = if self.no_limit { search.limit(f64::INFINITY) } else { search };
-        if method != Method::Regular && search != Search::default() {
-            bail!(Usage("--d1, --d2 and --no-limit need --method regular".into()));
-        }
-        Ok((convex, search))
+    pub fn options(&self) -> (ConvexOptions, RegularOptions) {
+        let Self { lambda, outlier_penalty, max_iterations, no_limit, .. } = *self;
+        let sizes = self.sizes.as_deref().map(expand);
+        let regular = RegularOptions { degrees: self.d1.zip(self.d2), no_limit };
+        (ConvexOptions { lambda, sizes, outlier_penalty, max_iterations }, regular)
     }
 }
 
@@ -108,26 +93,5 @@ pub fn log(proof: &Proof, notes: &[Note]) {
             warn!("not certified: --no-limit searches on, in time that grows as nodes² × degree");
         }
         _ => info!("not certified"),
-    }
-}
-
-/// Adds `certified`, and the numbers behind it under the method's name.
-pub fn add_to_report(proof: &Proof, report: &mut Value) {
-    report["certified"] = proof.is_certified().into();
-    match *proof {
-        Proof::Convex(Solution { lambda, objective, relaxation, bound, iterations, .. }) => {
-            report["convex"] = json!({
-                "lambda": lambda,
-                "objective": objective,
-                "relaxation": relaxation,
-                "bound": bound,
-                "iterations": iterations,
-            });
-        }
-        Proof::Regular(Some(degrees)) => {
-            report["regular"] =
-                json!({ "d1": degrees.d1, "d2": degrees.d2, "above_bound": degrees.above_bound() });
-        }
-        _ => {}
     }
 }

@@ -2,35 +2,31 @@
 
 mod args;
 mod exact;
-mod plot;
-mod report;
-mod summary;
 
 use std::time::Instant;
 
 use anyhow::Result;
+use sbm_detect::{Detection, Detector, Error, Method, OptionsError, Verdict};
 use sbm_io::ResultTable;
 use sbm_plot::Format;
 
+use crate::commands::info;
 use crate::failure::Usage;
-use crate::guides::{Guides, LabelFile};
+use crate::guides::{self, LabelFile};
 use crate::outputs::Outputs;
 use crate::stream_args::{Edges, Size};
 pub use args::Args;
 
 pub fn run(args: &Args) -> Result<()> {
-    let (convex, regular) = args.exact.settings(args.method())?;
+    let detector =
+        Detector::new(args.options(), args.stream.stream).map_err(|fault| explain(fault.into()))?;
     let inputs = [Some(&args.graph.path), args.known.as_ref(), args.init.as_ref()];
     let mut outputs = Outputs::new(inputs.into_iter().flatten())?;
     let output = outputs.main(args.output.as_deref())?;
-    if args.stream.stream {
-        args.detector().check_streamable().map_err(explain)?;
-        if matches!(&*output.extension(), "graphml" | "gexf") {
-            return Err(Usage(
-                "GraphML and GEXF hold the edges, which --stream does not keep".into(),
-            )
-            .into());
-        }
+    if args.stream.stream && matches!(&*output.extension(), "graphml" | "gexf") {
+        return Err(
+            Usage("GraphML and GEXF hold the edges, which --stream does not keep".into()).into()
+        );
     }
     let report = outputs.optional(args.report.as_deref())?;
     let format = args.plot.as_ref().map(Format::from_path).transpose();
@@ -40,20 +36,24 @@ pub fn run(args: &Args) -> Result<()> {
     let began = Instant::now();
     let (known, init) =
         (LabelFile::read(args.known.as_deref())?, LabelFile::read(args.init.as_deref())?);
-    let needs = |size: Size| size.graph_bytes + args.detector().memory(size.nodes, size.edges);
-    let input = args.stream.read(&args.graph, needs)?;
+    let needs = |size: Size| size.graph_bytes + detector.memory(size.nodes, size.edges);
+    let mut input = args.stream.read(&args.graph, needs)?;
+    // The exact methods count each edge once, and repeated rows are no reason to refuse a file.
+    if detector.options().is_exact() && input.reading.weights.is_none() {
+        input.edges = match input.edges {
+            Edges::Memory(graph) => Edges::Memory(graph.without_weights()),
+            streamed => streamed,
+        };
+    }
     ResultTable::check(&output, &input.names)?;
-    let guides = Guides::new(known, init, &input.names)?;
+    let guides = guides::join(known, init, &input.names)?;
     let reading_time = began.elapsed();
 
-    let detector = args.detector().known(guides.known.as_ref()).start(guides.start.as_ref());
-    let found = match &input.edges {
-        Edges::Memory(graph) => detector.convex(&convex).regular(&regular).detect(graph),
-        Edges::Disk(edges) => detector.detect_streamed(edges),
-    };
+    let detector = detector.known(guides.known.as_ref()).start(guides.start.as_ref());
+    let found = detector.detect_streamed(input.edges.source());
     let found =
         found.map_err(|error| exact::explain(error, &input.names).unwrap_or_else(explain))?;
-    summary::log(args, &found);
+    log(args, &found);
 
     let began = Instant::now();
     let mut table = ResultTable::new(&input.names, found.partition())
@@ -67,19 +67,44 @@ pub fn run(args: &Args) -> Result<()> {
 
     if let Some(output) = report {
         let times = [("read", reading_time), ("write", began.elapsed())];
-        let report = report::json(&input, &found, guides.class_names.as_ref(), times)?;
+        let edges = input.edges.source();
+        let mut report = sbm_report::report(&found, edges, guides.class_names.as_ref())?;
+        report["input"] = info::facts(edges, &input.reading)?;
+        for (phase, time) in times {
+            report["seconds"][phase] = (time.as_micros() as f64 / 1e6).into();
+        }
         output.save(format!("{report:#}\n").as_bytes())?;
     }
     if let Some(((output, format), graph)) = plot.zip(input.edges.in_memory()) {
-        output.save(&plot::figure(graph, &found, args.seed)?.render(format)?)?;
+        output.save(&sbm_report::picture(graph, &found, args.seed)?.render(format)?)?;
     }
     Ok(())
 }
 
-fn explain(error: sbm_detect::Error) -> anyhow::Error {
+fn log(args: &Args, found: &Detection) {
+    sbm_report::summary(found, args.known.is_some())
+        .iter()
+        .for_each(|line| tracing::info!("{line}"));
+    if found.verdict() == Verdict::Random && found.communities() == found.fragments() + 1 {
+        tracing::info!("-k or --resolution would split it all the same");
+    }
+    if found.levels().len() > 1 && !args.levels {
+        tracing::info!("--levels writes both levels");
+    }
+    found.proof().inspect(|proof| exact::log(proof, found.notes()));
+}
+
+fn explain(error: Error) -> anyhow::Error {
+    let usage = |text: &str| Usage(text.into()).into();
     match error {
-        sbm_detect::Error::Settings(_) => Usage(error.to_string()).into(),
-        sbm_detect::Error::Input(sbm_core::Error::GroupCount { groups, nodes }) => {
+        Error::Options(OptionsError::ParametersUnused(Method::Convex)) => {
+            usage("--lambda, --sizes, --outlier-penalty and --max-iterations need --method convex")
+        }
+        Error::Options(OptionsError::ParametersUnused(_)) => {
+            usage("--d1, --d2 and --no-limit need --method regular")
+        }
+        Error::Options(fault) => usage(&fault.to_string()),
+        Error::Input(sbm_core::Error::GroupCount { groups, nodes }) => {
             anyhow::anyhow!("-k is {groups}, but only {nodes} nodes can be given a community")
         }
         error => error.into(),

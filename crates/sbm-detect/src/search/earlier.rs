@@ -1,0 +1,76 @@
+//! What an earlier result proposes.
+
+use sbm_core::{Partition, UNASSIGNED};
+use sbm_model::Pattern;
+
+use super::Search;
+use super::candidate::Candidate;
+use super::moves::modularity;
+use crate::policy::START_TOLERANCE;
+use crate::{Error, Method, Note};
+
+impl Search<'_> {
+    /// `start`, spread to the nodes that it lacks and refined.
+    pub(super) fn by_spreading(&mut self, start: &Partition) -> Result<Candidate, Error> {
+        let start = self.completed(start, &self.edges().components()?)?;
+        let start = match self
+            .groups
+            .filter(|&groups| self.known.is_none() && groups != start.occupied())
+        {
+            Some(groups) => {
+                self.multilevel().with_count(self.edges(), &start, groups)?.swap_remove(0)
+            }
+            None => start,
+        };
+        self.polish((Method::Spread, Pattern::Communities), &start)
+    }
+
+    /// Refines `start` by the criterion that chose `fresh`, and keeps it if it is about as good.
+    pub(super) fn prefer_earlier(
+        &mut self,
+        start: &Partition,
+        fresh: Candidate,
+        is_usable: bool,
+    ) -> Result<Candidate, Error> {
+        let start = self.completed(start, &fresh.refined.partition)?;
+        if !is_usable || self.groups.is_some_and(|groups| groups != start.occupied()) {
+            self.log.notes.push(Note::StartReplaced);
+            return Ok(fresh);
+        }
+        let (earlier, (old, new)) = match fresh.resolution {
+            Some(resolution) => {
+                let (moved, scores) = self.timed("multilevel", |search| {
+                    search.with_weights(|edges| {
+                        let multilevel = search.multilevel().resolution(resolution).cycles(1);
+                        let moved =
+                            search.groups.is_none().then(|| multilevel.refine(edges, &start));
+                        let moved = moved.transpose()?.unwrap_or_else(|| start.clone());
+                        let score = |found| modularity(edges, found, resolution);
+                        let scores = (score(&moved)?, score(&fresh.refined.partition)?);
+                        Ok((moved, scores))
+                    })
+                })?;
+                (self.modular(&moved, resolution)?, scores)
+            }
+            None => {
+                let earlier = self.polish((Method::Spread, fresh.pattern), &start)?;
+                let scores = earlier.refined.evidence().beside(&fresh.refined.evidence());
+                (earlier, scores)
+            }
+        };
+        let is_kept = old >= new - START_TOLERANCE * new.abs();
+        let (note, chosen) =
+            if is_kept { (Note::StartKept, earlier) } else { (Note::StartReplaced, fresh) };
+        self.log.notes.push(note);
+        Ok(chosen)
+    }
+
+    /// New nodes follow their neighbours, and those in wholly new components follow `fresh`.
+    fn completed(&self, start: &Partition, fresh: &Partition) -> Result<Partition, Error> {
+        let spread = refine::spread(self.edges(), &self.without_isolated(start))?;
+        let first_new = spread.community_count() as u32;
+        let label = |node| spread.get(node).or(fresh.get(node).map(|label| first_new + label));
+        let labels = (0..start.node_count()).map(|node| label(node).unwrap_or(UNASSIGNED));
+        Ok(self.without_isolated(&Partition::new(labels.collect())))
+    }
+}

@@ -1,0 +1,134 @@
+//! Which level of structure is the answer, when no number of communities is asked for.
+
+use sbm_core::{Partition, Scores, Tally, UNASSIGNED};
+use sbm_model::{Pattern, Pooled};
+
+use super::Search;
+use super::candidate::Candidate;
+use super::moves::modularity;
+use crate::policy::{
+    COARSE_RESOLUTION, KEPT, LEAST_BUNCHING, NESTED, REPRODUCED, SPARE_WORK, TOO_SMALL,
+};
+use crate::{Error, Method, Note};
+
+impl Search<'_> {
+    /// The answer, and another level if there is one, given the `fine` level with the most evidence.
+    pub(super) fn choose_level(
+        &mut self,
+        fine: Candidate,
+    ) -> Result<(Candidate, Option<Partition>), Error> {
+        let may_change = matches!(self.options.method, Method::Auto | Method::Multilevel);
+        if may_change && let Some(found) = self.beyond_evidence(&fine)? {
+            return Ok((found, None));
+        }
+        let bunching = |search: &Self| refine::bunching(search.observed, &fine.refined.partition);
+        let has_parts =
+            self.shown > 1 && fine.communities() > 1 && fine.pattern == Pattern::Communities;
+        let bunching = if has_parts { self.timed("levels", bunching)? } else { 0.0 };
+        let bunched = bunching > LEAST_BUNCHING;
+        if !(has_parts && self.examine_weights()? || bunched) {
+            return Ok((fine, None));
+        }
+        let (modular, resolution) = self.modular_level(&fine, COARSE_RESOLUTION)?;
+        let coarse =
+            self.timed("levels", |search| search.multilevel().prune(search.observed, &modular))?;
+        let (families, nested) = families(&fine.refined.partition, &coarse);
+        // Where the graph is locally a tree, the spectrum has counted true blocks.
+        let may_be_patches = may_change && (self.loopy || fine.method == Method::Multilevel);
+        let is_open = may_be_patches && coarse.occupied() > 1;
+        // Groups that each border on only a few others are like tiles, and must be found more exactly.
+        let needed = REPRODUCED.max(1.0 - bunching.max(1.0).recip());
+        let again = |search: &Self| search.agreement(&fine.refined.partition, &families);
+        let between = |finer: usize, level: &Partition| (2..finer).contains(&level.occupied());
+        if is_open && (bunched && nested < NESTED || self.timed("levels", again)? < needed) {
+            let finer = between(fine.communities(), &coarse).then_some(fine.refined.partition);
+            return Ok((self.modular(&coarse, resolution)?, finer));
+        }
+        let families = between(fine.communities(), &families).then_some(families);
+        Ok((fine, families))
+    }
+
+    /// Where cycles are too few for the evidence to judge, modularity may show communities that
+    /// `fine` lacks. They count if rewiring within its groups gives less, or nothing could be told.
+    fn beyond_evidence(&mut self, fine: &Candidate) -> Result<Option<Candidate>, Error> {
+        let (edges, found_nothing) = (self.edges().edge_count(), self.shown < 2 && !fine.is_proved);
+        if !((found_nothing || edges < 2 * self.observed.null().nodes()) && self.has_few_cycles()) {
+            return Ok(None);
+        }
+        let (modular, resolution) = self.modular_level(fine, 1.0)?;
+        let [old, new] =
+            [&fine.refined.partition, &modular].map(|found| modularity(self.edges(), found, 1.0));
+        let beats = old? < KEPT * new?
+            && (!found_nothing || self.beats_rewiring(None)?)
+            && self.beats_rewiring(Some(&fine.refined.partition))?;
+        self.log.notes.extend(beats.then_some(Note::BeatsRewiring));
+        (beats || found_nothing && edges <= TOO_SMALL)
+            .then(|| self.modular(&modular, resolution))
+            .transpose()
+    }
+
+    /// How nearly a search with another seed finds the groups of `fine` again, among the first of their
+    /// `families`. Groups too large for that are no patches.
+    fn agreement(&self, fine: &Partition, families: &Partition) -> Result<f64, Error> {
+        let mut groups = fine.members();
+        groups.sort_by_key(|members| members.first().map(|&node| families[node as usize]));
+        let ends = |members: &Vec<u32>| {
+            members.iter().map(|&node| self.edges().degree(node as usize)).sum::<usize>()
+        };
+        let mut room = SPARE_WORK;
+        groups.retain(|members| room.checked_sub(ends(members)).map(|left| room = left).is_some());
+        let mut part = groups.concat();
+        part.sort_unstable();
+        let graph = self.observed.given().load(&part)?;
+        let again = self.multilevel().seed(!self.options.seed).partition(&graph)?;
+        let first = Partition::new(part.iter().map(|&node| fine[node as usize]).collect());
+        let agreement = Scores::new(&first, &again).map_or(1.0, |scores| scores.ari);
+        tracing::debug!("a second search agrees to {agreement:.3}");
+        Ok(agreement)
+    }
+
+    /// The greatest modularity, from a consensus or else from `fine`, and its resolution. That is
+    /// `resolution` unless it loses too much of the usual modularity.
+    fn modular_level(
+        &mut self,
+        fine: &Candidate,
+        resolution: f64,
+    ) -> Result<(Partition, f64), Error> {
+        self.timed("levels", |search| {
+            let runs = (32 * SPARE_WORK / search.edges().edge_count()).max(2).ilog2() as usize;
+            let at = |resolution| search.multilevel().resolution(resolution).cycles(runs.min(2));
+            search.with_weights(|edges| {
+                let agreed =
+                    (runs > 1).then(|| at(resolution).consensus(edges, runs)).transpose()?;
+                let found = at(resolution)
+                    .refine(edges, agreed.as_ref().unwrap_or(&fine.refined.partition))?;
+                let pooled = Pooled::of(edges, &found)?;
+                let enough = pooled.modularity(1.0) / KEPT;
+                // No partition has a modularity above the best at a lower resolution.
+                let usual =
+                    (pooled.modularity(resolution) > enough).then(|| at(1.0).refine(edges, &found));
+                Ok(match usual.transpose()? {
+                    Some(usual) if modularity(edges, &usual, 1.0)? > enough => (usual, 1.0),
+                    _ => (found, resolution),
+                })
+            })
+        })
+    }
+}
+
+/// Puts each fine group where `coarse` has most of its nodes. Also returns the share of all nodes
+/// that are there.
+fn families(fine: &Partition, coarse: &Partition) -> (Partition, f64) {
+    let mut nodes = Tally::new(coarse.community_count());
+    let home = |members: &Vec<u32>| {
+        nodes.add_all(members.len(), members.iter().map(|&node| (coarse[node as usize], 1)));
+        let home = nodes.iter().max_by_key(|home| home.1).unwrap_or((UNASSIGNED, 0));
+        nodes.clear();
+        home
+    };
+    let (homes, kept): (Vec<u32>, Vec<u32>) = fine.members().iter().map(home).unzip();
+    (
+        fine.relabelled(&homes),
+        f64::from(kept.iter().sum::<u32>()) / coarse.assigned().count() as f64,
+    )
+}

@@ -1,0 +1,96 @@
+//! What multilevel moves propose.
+
+use refine::{BlockMoves, Multilevel};
+use sbm_core::{EdgeSource, Partition};
+use sbm_model::Pattern;
+
+use super::Search;
+use super::candidate::{Candidate, Origin, best};
+use crate::policy::COARSE_RESOLUTION;
+use crate::{Error, Method, Refinement};
+
+pub(super) const MOVES: Origin = (Method::Multilevel, Pattern::Communities);
+
+impl Search<'_> {
+    pub(super) fn multilevel(&self) -> Multilevel {
+        Multilevel::default().seed(self.options.seed)
+    }
+
+    /// The partition with the most evidence, brought to the number of groups if one is asked for.
+    pub(super) fn by_moves(&mut self) -> Result<Candidate, Error> {
+        let mut moved = self.free_moves()?;
+        if let Some(groups) = self.groups.filter(|&groups| groups != moved.communities()) {
+            let starts = self.timed("multilevel", |search| {
+                search.with_weights(|edges| {
+                    let multilevel = search.multilevel().resolution(COARSE_RESOLUTION);
+                    Ok(multilevel.with_count(edges, &moved.refined.partition, groups)?)
+                })
+            })?;
+            let refined = starts.iter().map(|start| self.refined(Refinement::Moves, MOVES, start));
+            moved = best(refined.collect::<Result<_, _>>()?).unwrap_or(moved);
+        } else if self.groups.is_none() && !moved.is_convincing() {
+            return Ok(moved);
+        }
+        match self.known {
+            Some(_) => self.polish(MOVES, &moved.refined.partition),
+            None => self.polish_moved(moved),
+        }
+    }
+
+    pub(super) fn free_moves(&mut self) -> Result<Candidate, Error> {
+        let refined = self.timed("multilevel", |search| {
+            let (partition, fit) = search.multilevel().search(search.observed)?;
+            BlockMoves::default().pattern(MOVES.1).assess(search.observed, partition, fit)
+        })?;
+        let moved = self.logged(refined, MOVES, Refinement::None);
+        self.shown = self.shown.max(moved.communities() * usize::from(moved.is_convincing()));
+        Ok(moved)
+    }
+
+    /// The greatest modularity at the resolution that was asked for, with the weights as given.
+    pub(super) fn by_modularity(&mut self, resolution: f64) -> Result<Candidate, Error> {
+        let partition = self.timed("multilevel", |search| -> Result<_, Error> {
+            let (edges, multilevel) =
+                (search.observed.given(), search.multilevel().resolution(resolution));
+            let free = multilevel.partition(edges)?;
+            let counted = search.groups.map(|groups| multilevel.with_count(edges, &free, groups));
+            let scored = counted.transpose()?.into_iter().flatten();
+            let scored = scored.map(|found| Ok((modularity(edges, &found, resolution)?, found)));
+            let scored = scored.collect::<Result<Vec<_>, Error>>()?;
+            Ok(scored.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(free, |best| best.1))
+        })?;
+        self.modular(&partition, resolution)
+    }
+
+    /// Moves under the model would undo a partition that modularity chose, so it is refined only on
+    /// request.
+    pub(super) fn modular(
+        &mut self,
+        partition: &Partition,
+        resolution: f64,
+    ) -> Result<Candidate, Error> {
+        let asked = Some(self.options.refinement).filter(|&asked| asked != Refinement::Auto);
+        let found = self.refined(asked.unwrap_or(Refinement::None), MOVES, partition)?;
+        Ok(Candidate { resolution: Some(resolution), ..found })
+    }
+
+    /// Runs `work` on the edges that modularity is to see: with weights only if those say something.
+    pub(super) fn with_weights<T>(
+        &self,
+        work: impl FnOnce(&dyn EdgeSource) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        match self.options.resolution {
+            Some(_) => work(self.observed.given()),
+            None if self.weights_tell == Some(true) => work(&self.observed.typical_weights()?),
+            None => work(self.edges()),
+        }
+    }
+}
+
+pub(super) fn modularity(
+    edges: &dyn EdgeSource,
+    found: &Partition,
+    resolution: f64,
+) -> Result<f64, Error> {
+    Ok(sbm_model::Pooled::of(edges, found)?.modularity(resolution))
+}

@@ -1,0 +1,126 @@
+//! How much a partition explains.
+
+use sbm_core::{EdgeSource, Error, Partition};
+
+use crate::prior::RatePrior;
+use crate::rates::{free_marks, tilt};
+use crate::{Blocks, Cell, Observed, Pattern, Rates, Tilt, partition_cost};
+
+/// The log Bayes factor of a block model against the [null](crate::Null), in nats.
+///
+/// It has two measures, which are never compared with each other, and so it has no order.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct Evidence {
+    /// What one partition saves, net of naming it. This is a lower bound, and it is negative near
+    /// the detection threshold, where labels cost more than they save.
+    pub bound: f64,
+    /// The sum over all partitions in the Bethe approximation, where belief propagation gave one.
+    pub estimate: Option<f64>,
+}
+
+impl Evidence {
+    /// The estimate if there is one, and else the bound.
+    pub fn nats(&self) -> f64 {
+        self.estimate.unwrap_or(self.bound)
+    }
+
+    /// This and `other` by the better measure that both have.
+    pub fn beside(&self, other: &Self) -> (f64, f64) {
+        self.estimate.zip(other.estimate).unwrap_or((self.bound, other.bound))
+    }
+}
+
+/// The model fitted to a partition.
+#[derive(Debug, Clone)]
+pub struct BlockFit {
+    blocks: Blocks,
+    tilt: Tilt,
+    evidence: f64,
+}
+
+impl BlockFit {
+    /// Fits the model of communities, in O(n + m) time and O(n) space. Unassigned nodes and their
+    /// edges are left out.
+    ///
+    /// # Errors
+    ///
+    /// If `partition` does not fit the graph, or the edges cannot be read.
+    pub fn new(graph: &dyn EdgeSource, partition: &Partition) -> Result<Self, Error> {
+        Observed::new(graph)?.fit(partition, Pattern::Communities)
+    }
+
+    /// The fit of a `partition` whose `blocks` have been [counted](Observed::count) already.
+    pub fn of(
+        observed: &Observed,
+        partition: &Partition,
+        blocks: Blocks,
+        pattern: Pattern,
+    ) -> Self {
+        let (null, law) = (observed.null(), observed.law());
+        let (profiles, whole) = null.profiles(partition, blocks.groups());
+        let cell = |edges, (expected, pairs)| Cell { edges, expected, pairs };
+        let within = profiles.iter().zip(&blocks.inside);
+        let within: Vec<Cell> = within.map(|(group, &e)| cell(e, null.within(group))).collect();
+        let across: Vec<Cell> = if blocks.is_dense() {
+            let chances =
+                (0..profiles.len()).flat_map(|r| null.between(&profiles[r], &profiles[..r]));
+            let edges = blocks.pairs().map(|(r, s)| blocks.by_mark(r, s).sum());
+            edges.zip(chances).map(|(edges, chance)| cell(edges, chance)).collect()
+        } else {
+            let less = |all: Cell, part: &Cell| {
+                cell(all.edges - part.edges, (all.expected - part.expected, all.pairs - part.pairs))
+            };
+            vec![within.iter().fold(cell(blocks.volume() / 2.0, null.within(&whole)), less)]
+        };
+        let tilt = tilt(&blocks, law, pattern);
+        let edges = RatePrior::fit(&within).1 + RatePrior::fit(&across).1;
+        let edges = edges - degrees_given(&blocks, &within, null.within(&whole).1);
+        let marks = tilt.evidence + free_marks(&blocks, law, pattern).1;
+        let evidence = edges + marks - partition_cost(&blocks.sizes);
+        // One group is the null model itself.
+        Self { evidence: if blocks.occupied() > 1 { evidence } else { 0.0 }, blocks, tilt }
+    }
+
+    /// The [bound](Evidence::bound) on the evidence: the nats by which the groups shorten the
+    /// description of the edges and their marks, net of naming the groups and the rates.
+    pub fn evidence(&self) -> f64 {
+        self.evidence
+    }
+
+    /// What the evidence of these dense blocks gains or loses because a pair has at most one edge.
+    /// Belief propagation allows any number, so this puts its estimate on the same footing.
+    pub fn for_simple_graph(&self, observed: &Observed, pattern: Pattern) -> f64 {
+        let (blocks, law) = (&self.blocks, observed.law());
+        let sparse =
+            Rates::fit(blocks, law, pattern).factors(blocks, law).1 - partition_cost(&blocks.sizes);
+        if blocks.occupied() > 1 { self.evidence - sparse } else { 0.0 }
+    }
+
+    /// The counts of the partition.
+    pub fn blocks(&self) -> &Blocks {
+        &self.blocks
+    }
+
+    /// How much heavier the edges inside are.
+    pub fn tilt(&self) -> Tilt {
+        self.tilt
+    }
+}
+
+/// The nats that the model saves only by predicting the degrees more sharply than the null does.
+/// The degrees are given, so these do not count: a star would otherwise gain a nat for each leaf.
+fn degrees_given(blocks: &Blocks, within: &[Cell], all_pairs: f64) -> f64 {
+    let nodes: f64 = blocks.sizes.iter().sum();
+    let of_group = |((&size, &strength), cell): ((&f64, &f64), &Cell)| {
+        let pairs_out = 2.0 * (all_pairs * size / nodes - cell.pairs);
+        let spread = |edges: f64, pairs: f64| edges * (1.0 - edges / pairs.max(1.0)).max(0.0);
+        // A count of variance v takes ½ ln(1 + 2πv) nats to name.
+        let naming = |inside: f64| {
+            let variance =
+                2.0 * spread(inside, cell.pairs) + spread(strength - 2.0 * inside, pairs_out);
+            0.5 * size * (std::f64::consts::TAU * variance.max(0.0) / size.max(1.0)).ln_1p()
+        };
+        (naming(cell.expected) - naming(cell.edges)).max(0.0)
+    };
+    blocks.sizes.iter().zip(&blocks.strengths).zip(within).map(of_group).sum()
+}

@@ -1,0 +1,83 @@
+//! The labels that guide a search, joined to the nodes by name.
+
+use sbm_core::{KnownLabels, Partition};
+use sbm_io::{Labels, Matched, Names};
+
+use crate::Error;
+
+/// Larger numbers in an earlier result are taken as names, since tables grow with the number.
+const LARGEST_KEPT_NUMBER: u32 = 1 << 24;
+
+/// Known and earlier labels, in the numbering of the input.
+#[derive(Debug, Default)]
+pub struct Guides {
+    /// The classes of the known nodes.
+    pub known: Option<KnownLabels>,
+    /// An earlier result.
+    pub start: Option<Partition>,
+    /// The user's name for each community, unless they are plain numbers.
+    pub class_names: Option<Names>,
+}
+
+/// How well a table of labels fits the input.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Join {
+    /// The nodes that got a label.
+    pub labelled: usize,
+    /// Their classes.
+    pub classes: usize,
+    /// The nodes that the table lacks.
+    pub missing: usize,
+    /// The table's nodes that the input lacks.
+    pub unknown: usize,
+    /// The first of those.
+    pub first_unknown: Option<String>,
+}
+
+impl Guides {
+    /// Takes an earlier result, whose numbers or names the communities keep unless some are known.
+    ///
+    /// # Errors
+    ///
+    /// If it labels none of the `nodes`.
+    pub fn start_from(&mut self, labels: &Labels, nodes: &Names) -> Result<Join, Error> {
+        let (partition, classes, join) = joined(labels, nodes)?;
+        let numbers = as_numbers(&classes);
+        if self.known.is_none() {
+            self.class_names = numbers.is_none().then_some(classes);
+        }
+        self.start =
+            Some(numbers.iter().fold(partition, |start, numbers| start.relabelled(numbers)));
+        Ok(join)
+    }
+
+    /// Takes the known labels, whose classes name the communities.
+    ///
+    /// # Errors
+    ///
+    /// If they label none of the `nodes`.
+    pub fn know(&mut self, labels: &Labels, nodes: &Names) -> Result<Join, Error> {
+        let (partition, classes, join) = joined(labels, nodes)?;
+        (self.known, self.class_names) = (Some(partition.into()), Some(classes));
+        Ok(join)
+    }
+}
+
+fn joined(labels: &Labels, nodes: &Names) -> Result<(Partition, Names, Join), Error> {
+    let Matched { partition, classes, missing, unknown, first_unknown, .. } = labels.matched(nodes);
+    let labelled = partition.assigned().count();
+    if labelled == 0 {
+        return Err(Error::NothingJoined { example: first_unknown });
+    }
+    let join = Join { labelled, classes: classes.len(), missing, unknown, first_unknown };
+    Ok((partition, classes, join))
+}
+
+fn as_numbers(classes: &Names) -> Option<Vec<u32>> {
+    let number = |text: String| {
+        let number = text.parse::<u32>().ok()?;
+        (number <= LARGEST_KEPT_NUMBER && number.to_string() == text).then_some(number)
+    };
+    (0..classes.len()).map(|class| number(classes.text(class))).collect()
+}

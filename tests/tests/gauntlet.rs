@@ -1,0 +1,16 @@
+//! A seeded slice of `cargo xtask gauntlet`.
+
+use rayon::prelude::*;
+use sbm_tests::Law;
+use sbm_tests::families::FAMILIES;
+use sbm_tests::gauntlet::{self, Findings};
+
+#[test]
+fn every_family_passes_under_two_laws_of_weight() {
+    let cells = FAMILIES.par_iter().enumerate().flat_map(|(index, family)| {
+        [0, 1 + index % (Law::ALL.len() - 1)].map(|law| (family, Law::ALL[law]))
+    });
+    let run = |(family, law)| gauntlet::run(family, law, &[20, 200, 2_000, 6_000], 0);
+    let findings = cells.map(run).reduce(Findings::default, Findings::and);
+    assert!(findings.pass() && findings.runs > 1_500, "{findings:#?}");
+}
