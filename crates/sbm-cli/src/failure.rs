@@ -26,6 +26,7 @@ pub fn with_hint(
     let for_any_table = match error.kind() {
         ErrorKind::AmbiguousHeader(_) => Some("pass --header or --no-header"),
         ErrorKind::AmbiguousComment(_) => Some("pass --comments or --no-comments"),
+        ErrorKind::AmbiguousSheet(_) => Some("pass --sheet with its number"),
         ErrorKind::Width { .. } => {
             Some("quote fields that hold the separator, or pass --separator")
         }
@@ -38,9 +39,8 @@ pub fn with_hint(
 }
 
 fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {
-    let cause = match error.downcast_ref().map(sbm_io::Error::kind) {
-        Some(ErrorKind::Io(cause)) => Some(cause),
-        _ => error.downcast_ref::<io::Error>(),
-    };
-    cause.is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+    error.downcast_ref().is_some_and(sbm_io::Error::is_closed_pipe)
+        || error
+            .downcast_ref::<io::Error>()
+            .is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
 }

@@ -4,17 +4,18 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sbm_io::{
-    Column, ErrorKind, Format, GraphReader, NamedGraph, NodeNames, Reading, TableOptions,
+    Column, ErrorKind, Format, GraphReader, NamedGraph, NodeNames, Output, Reading, ResultTable,
+    TableOptions,
 };
 
 use crate::failure::with_hint;
 
 pub const HEADING: &str = "Reading the input";
 
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 pub struct GraphArgs {
-    /// The graph: an edge list, adjacency matrix, Matrix Market, METIS, Pajek, GML, GraphML, GEXF,
-    /// SciPy .npz or Parquet file, plain or compressed; - for standard input
+    /// The graph: an edge list or matrix as text, Parquet, .xlsx or NumPy, or an adjacency list,
+    /// Matrix Market, METIS, Pajek, GML, GraphML, GEXF, SIF or JSON; - for standard input
     #[arg(value_name = "GRAPH")]
     pub path: PathBuf,
 
@@ -38,16 +39,19 @@ pub struct GraphArgs {
     #[arg(long, conflicts_with = "weight", help_heading = HEADING)]
     unweighted: bool,
 
-    /// What names the nodes in GML, GraphML, GEXF and Pajek
+    /// What names the nodes in GML, GraphML, GEXF, Pajek and JSON
     #[arg(long, value_parser = ["id", "label"], value_name = "FROM", help_heading = HEADING)]
     node_names: Option<String>,
 
     #[command(flatten)]
     table: TableArgs,
+
+    #[arg(skip)]
+    annotated: bool,
 }
 
 /// How a text table is split into rows and fields.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Clone, clap::Args)]
 pub struct TableArgs {
     /// What separates the fields: space, tab, comma, semicolon or one character
     #[arg(long, value_parser = separator, value_name = "SEP", help_heading = HEADING)]
@@ -68,6 +72,10 @@ pub struct TableArgs {
     /// Lines that start with # or % are data
     #[arg(long, help_heading = HEADING)]
     no_comments: bool,
+
+    /// The sheet of a workbook that has several, by position from 1
+    #[arg(long, value_name = "N", help_heading = HEADING)]
+    sheet: Option<usize>,
 }
 
 impl GraphArgs {
@@ -76,6 +84,11 @@ impl GraphArgs {
         let read = self.reader().read(&self.path).map_err(Self::explain)?;
         Self::log(read.names.len(), read.graph.edge_count() as u64, &read.reading);
         Ok(read)
+    }
+
+    /// The same arguments, set to keep all that `output` can hold of the input.
+    pub fn for_output(&self, output: &Output) -> Self {
+        Self { annotated: ResultTable::holds_graph(output), ..self.clone() }
     }
 
     pub fn reader(&self) -> GraphReader {
@@ -87,6 +100,7 @@ impl GraphArgs {
             .target(self.target.clone())
             .weight(self.weight.clone())
             .unweighted(self.unweighted)
+            .annotated(self.annotated)
             .node_names(self.node_names.as_deref().map(node_names))
     }
 
@@ -99,6 +113,13 @@ impl GraphArgs {
             ErrorKind::Columns(_) => {
                 Some("choose with --source, --target and --weight or --unweighted")
             }
+            ErrorKind::AmbiguousMatrix(..) => Some("pass --format matrix or --format edges"),
+            ErrorKind::Ragged => Some(
+                "pass --format adjlist or --format metis if they list neighbours, or else quote the names or pass --source and --target",
+            ),
+            ErrorKind::Width { separator: "spaces", .. } => Some(
+                "quote names that hold spaces, or pass --separator, --format adjlist or --format metis",
+            ),
             _ => None,
         })
     }
@@ -117,6 +138,7 @@ impl TableArgs {
             separator: self.separator,
             header: chosen(self.header, self.no_header),
             comments: chosen(self.comments, self.no_comments),
+            sheet: self.sheet,
         }
     }
 }

@@ -4,6 +4,7 @@ mod commands;
 mod failure;
 mod graph_args;
 mod guides;
+mod label_file;
 mod memory;
 mod model_args;
 mod outputs;

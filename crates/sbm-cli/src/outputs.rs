@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use same_file::Handle;
-use sbm_io::Output;
+use sbm_io::{Output, ResultTable};
 
 use crate::failure::Usage;
 
@@ -45,6 +45,13 @@ impl Outputs {
             bail!(Usage(format!("two outputs would go to {shown}")));
         }
         self.taken.push(target.into());
+        Ok(output)
+    }
+
+    /// Like [`Outputs::main`], for a table of nodes and their communities.
+    pub fn table(&mut self, path: Option<&Path>) -> Result<Output> {
+        let output = self.main(path)?;
+        ResultTable::check_format(&output)?;
         Ok(output)
     }
 

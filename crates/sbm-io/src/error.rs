@@ -34,8 +34,21 @@ pub enum ErrorKind {
     #[error("cannot tell whether {0} is a header or an edge: neither name appears again")]
     AmbiguousHeader(String),
     /// A line could be a comment or data.
-    #[error("cannot tell whether this line is a comment: some ids also start with {0:?}")]
+    #[error(
+        "cannot tell whether this line is a comment, or an edge whose first id starts with {0:?}"
+    )]
     AmbiguousComment(char),
+    /// A workbook has cells in these sheets.
+    #[error("the workbook has several sheets: {0}")]
+    AmbiguousSheet(String),
+    /// A table of numbers could be a two-mode matrix, or edges with further columns.
+    #[error("cannot tell whether these {0} rows of {1} numbers are a matrix or edges")]
+    AmbiguousMatrix(usize, usize),
+    /// Rows that should each be an edge have many lengths.
+    #[error(
+        "the rows differ in length, as in an adjacency list or where names hold unquoted blanks"
+    )]
+    Ragged,
     /// The columns cannot be told apart, or one that was asked for is absent.
     #[error("{0}")]
     Columns(String),
@@ -74,6 +87,11 @@ impl Error {
     /// The line at fault, counted from 1.
     pub fn line(&self) -> Option<u64> {
         self.line
+    }
+
+    /// Whether the reader of a pipe has left.
+    pub fn is_closed_pipe(&self) -> bool {
+        matches!(&self.kind, ErrorKind::Io(cause) if cause.kind() == io::ErrorKind::BrokenPipe)
     }
 
     pub(crate) fn in_file(mut self, path: &Path) -> Self {

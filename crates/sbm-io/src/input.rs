@@ -7,8 +7,8 @@ use std::path::Path;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use crate::error::{Result, malformed};
-use crate::text::Text;
+use crate::error::{ErrorKind, Result, malformed};
+use crate::text::{Origin, Text};
 
 pub(crate) type Stream = Box<dyn Read + Send>;
 
@@ -21,7 +21,7 @@ pub(crate) struct Input {
 }
 
 impl Input {
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(path: &Path) -> Result<Self, ErrorKind> {
         let input = if path == Path::new("-") {
             Self::peek(Box::new(io::stdin()), None)?
         } else {
@@ -35,13 +35,13 @@ impl Input {
                 Self::peek(Box::new(zstd::Decoder::new(input.stream)?), None)
             }
             [b'B', b'Z', b'h', _, b'1', b'A', ..] | [0xfd, b'7', b'z', b'X', b'Z', ..] => {
-                Err(malformed("only gzip and zstd compression can be read; unpack it first").into())
+                Err(malformed("only gzip and zstd compression can be read; unpack it first"))
             }
             _ => Ok(input),
         }
     }
 
-    fn peek(mut stream: Stream, plain: Option<File>) -> Result<Self> {
+    fn peek(mut stream: Stream, plain: Option<File>) -> Result<Self, ErrorKind> {
         let mut magic = Vec::new();
         stream.by_ref().take(8).read_to_end(&mut magic)?;
         Ok(Self { stream: Box::new(Cursor::new(magic.clone()).chain(stream)), magic, plain })
@@ -50,7 +50,13 @@ impl Input {
     pub fn into_text(self) -> Result<Text> {
         let size = self.plain.and_then(|file| file.metadata().ok()).map(|data| data.len());
         let mut decoder = DecodeReaderBytesBuilder::new();
-        Text::new(Box::new(decoder.utf8_passthru(true).strip_bom(true).build(self.stream)), size)
+        let decoded = decoder.utf8_passthru(true).strip_bom(true).build(self.stream);
+        let text = Text::new(Box::new(decoded), size, Origin::Text)?;
+        if memchr::memchr(0, text.start()).is_some() {
+            let cause = "this is not text in UTF-8, or in UTF-16 with a byte-order mark";
+            return Err(malformed(cause).into());
+        }
+        Ok(text)
     }
 }
 

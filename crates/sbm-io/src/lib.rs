@@ -18,20 +18,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod columnar;
+mod annotations;
+mod content;
 mod disk;
 mod error;
 mod graph;
 mod input;
+mod json;
 mod labels;
 mod names;
 mod npy;
 mod points;
 mod text;
+mod typed;
 mod write;
 
 pub mod limits;
 
+pub use annotations::Annotations;
 pub use disk::{DiskGraph, StreamedGraph};
 pub use error::{Error, ErrorKind};
 pub use graph::{Direction, Format, GraphReader, NamedGraph, NodeNames, Reading, Visited};
@@ -40,6 +44,6 @@ pub use names::{Names, Numbering};
 pub use points::{NamedPoints, PointReader, read_embedding};
 pub use text::{Column, TableOptions};
 pub use write::{
-    Output, ResultTable, check_embedding_format, name_new_classes, row_names_path, write_edges,
-    write_embedding, write_labels, write_row_names,
+    Output, ResultTable, check_edges_format, check_embedding_format, name_new_classes,
+    row_names_path, write_edges, write_embedding, write_labels, write_row_names,
 };

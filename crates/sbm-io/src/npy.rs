@@ -66,6 +66,32 @@ impl Array {
         self.data.len() / self.item_bytes
     }
 
+    /// The rows and columns.
+    pub fn axes(&self) -> Result<[usize; 2], ErrorKind> {
+        self.shape[..].try_into().map_err(|_| malformed("the array must have two axes"))
+    }
+
+    /// Where a cell of an array with one or two axes is stored.
+    #[inline]
+    pub fn place(&self, row: usize, column: usize) -> usize {
+        match self.shape[..] {
+            [rows, _] if self.fortran_order => row + column * rows,
+            [_, columns] => row * columns + column,
+            _ => row,
+        }
+    }
+
+    /// An element of 64-bit integers, which a float cannot hold exactly.
+    #[inline]
+    pub fn integer(&self, index: usize) -> Option<i128> {
+        let item = || self.data.as_chunks().0[index];
+        match (self.kind, self.item_bytes) {
+            (b'i', 8) => Some(i64::from_le_bytes(item()).into()),
+            (b'u', 8) => Some(u64::from_le_bytes(item()).into()),
+            _ => None,
+        }
+    }
+
     /// The letters of a short ASCII string.
     pub fn text(&self) -> String {
         self.data.iter().filter(|&&byte| byte != 0).map(|&byte| char::from(byte)).collect()

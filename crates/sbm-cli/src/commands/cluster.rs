@@ -26,7 +26,7 @@ Examples:
   sbm cluster vectors.npy --metric cosine --known labels.csv
   sbm cluster points.npy --sample-pairs 10")]
 pub struct Args {
-    /// The points: a CSV or TSV table or a .npy array, one row each; - for standard input
+    /// The points: a CSV, TSV, Parquet or .xlsx table or a .npy array, one row each; - for standard input
     #[arg(value_name = "POINTS")]
     path: PathBuf,
 
@@ -117,7 +117,7 @@ pub fn run(args: &Args) -> Result<()> {
     let format = args.plot.as_ref().map(Format::from_path).transpose();
     let format = format.map_err(|error| Usage(format!("--plot: {error}")))?;
     let mut outputs = Outputs::new([&args.path].into_iter().chain(&args.known))?;
-    let output = outputs.main(args.output.as_deref())?;
+    let output = outputs.table(args.output.as_deref())?;
     let report = outputs.optional(args.report.as_deref())?;
     let plot = outputs.optional(args.plot.as_deref())?;
 

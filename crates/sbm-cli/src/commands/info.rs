@@ -73,6 +73,7 @@ pub fn facts(graph: &dyn EdgeSource, reading: &Reading) -> anyhow::Result<Value>
         "target": end(1),
         "weights": reading.weights,
         "direction": reading.direction.to_string(),
+        "two_mode": reading.two_mode.map(|[first, second]| format!("{first} and {second} nodes")),
         "entries": reading.entries,
         "loops": reading.loops,
         "zero_weights": reading.zero_weights,

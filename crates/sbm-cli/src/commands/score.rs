@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use sbm_core::Scores;
-use sbm_io::Labels;
 use tracing::{info, warn};
 
+use crate::label_file;
 use crate::outputs::{Outputs, print, print_json};
 
 /// Compare found communities with the true ones
@@ -31,7 +31,8 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     Outputs::new([&args.found, &args.truth])?;
-    let (found, truth) = rayon::join(|| Labels::read(&args.found), || Labels::read(&args.truth));
+    let (found, truth) =
+        rayon::join(|| label_file::read(&args.found), || label_file::read(&args.truth));
     let (found, truth) = (found?, truth?);
     let matched = found.matched(truth.names());
     ensure!(

@@ -3,10 +3,11 @@ use std::path::PathBuf;
 use anyhow::{anyhow, bail};
 use sbm_convex::Convex;
 use sbm_core::{Graph, Partition};
-use sbm_io::{Labels, NamedGraph, Names};
+use sbm_io::{NamedGraph, Names};
 use spectral_bh::regular::{self, Degrees, Violation};
 
 use crate::graph_args::GraphArgs;
+use crate::label_file;
 use crate::outputs::{Outputs, print};
 
 /// Check that a partition fits the regular model, or that none scores higher
@@ -36,7 +37,7 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     Outputs::new([&args.graph.path, &args.labels])?;
     let NamedGraph { graph, names, .. } = args.graph.read()?;
-    let matched = Labels::read(&args.labels)?.matched(&names);
+    let matched = label_file::read(&args.labels)?.matched(&names);
     if let Some(first) = &matched.first_unknown {
         tracing::warn!("{} labelled nodes are not in the graph, such as {first}", matched.unknown);
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::error::{ErrorKind, Result};
-use crate::names::{Ids, Pairs};
+use crate::names::{Ids, Pairs, Texts};
 use crate::text::{Block, Dialect, Field, Rows, Text, leading_numbers};
 
 pub(super) trait RowParser: Sync {
@@ -21,7 +21,12 @@ pub(super) trait RowParser: Sync {
 #[derive(Default)]
 pub(super) struct Parsed {
     pub pairs: Pairs,
+    /// The edges past its end have no weight.
     pub weights: Vec<f64>,
+    /// The cells that are kept as attributes, as many for each edge.
+    pub cells: Texts,
+    pub repeated_headers: usize,
+    comments: usize,
 }
 
 #[derive(Default)]
@@ -30,19 +35,23 @@ struct Job {
     parsed: Parsed,
 }
 
-/// The line and mark of a comment that could have been a row.
+/// The line and mark of the last comment that could have been a row.
 type DoubtfulComment = Option<(u64, u8)>;
 
 /// Delivers the edges in the file's order. While one set of blocks is parsed, the set before it
 /// is delivered and then refilled, so that reading and decompression overlap the parsing.
 pub(super) fn parse(
-    mut text: Text,
+    text: &mut Text,
     parser: &impl RowParser,
     ids: &mut Ids,
-    mut deliver: impl FnMut(&[(u32, u32)], &[f64]) -> io::Result<()> + Send,
+    mut deliver: impl FnMut(&Parsed) -> io::Result<()> + Send,
 ) -> Result<DoubtfulComment> {
     let mut refill = |jobs: &mut Vec<Job>| -> Result<()> {
-        jobs.iter().try_for_each(|job| deliver(&job.parsed.pairs.keys, &job.parsed.weights))?;
+        for Job { parsed, .. } in jobs.iter() {
+            deliver(parsed)?;
+            text.skipped.comments += parsed.comments;
+            text.skipped.repeated_headers += parsed.repeated_headers;
+        }
         text.next_blocks(parser.dialect(), jobs).map(drop)
     };
     let (mut current, mut other) = (Vec::new(), Vec::new());
@@ -53,7 +62,7 @@ pub(super) fn parse(
         let (refilled, outcomes): (_, Vec<_>) =
             rayon::join(|| refill(&mut other), || jobs.map(|job| job.run(parser, ids)).collect());
         for (job, outcome) in current.iter_mut().zip(outcomes) {
-            doubtful_comment = doubtful_comment.or(outcome?);
+            doubtful_comment = outcome?.or(doubtful_comment);
             ids.insert(&mut job.parsed.pairs)?;
         }
         refilled?;
@@ -76,6 +85,8 @@ impl Job {
         let parsed = &mut own;
         parsed.pairs.keys.clear();
         parsed.weights.clear();
+        parsed.cells.clear();
+        parsed.repeated_headers = 0;
         let (dialect, valid) = (parser.dialect(), parser.bare_pairs());
         let mut rows = Rows::new(&block.bytes, dialect);
         loop {
@@ -98,7 +109,7 @@ impl Job {
                 break;
             }
         }
-        self.parsed = own;
+        self.parsed = Parsed { comments: rows.comments, ..own };
         Ok(rows.doubtful_comment.map(|at| (block.line_at(at), block.bytes[at])))
     }
 }

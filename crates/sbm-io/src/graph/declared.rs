@@ -74,6 +74,9 @@ pub(super) fn apply_labels(
     usual: NodeNames,
     sink: &mut Sink,
 ) -> Result<Nodes, ErrorKind> {
+    if labels.is_empty() && asked == Some(NodeNames::Labels) {
+        sink.note("nodes are named by their ids, as none has a label");
+    }
     if labels.is_empty() || asked.unwrap_or(usual) == NodeNames::Ids {
         return Ok((ids, numbering));
     }

@@ -4,9 +4,20 @@ use std::fmt;
 
 use memchr::memmem;
 
-use crate::columnar;
+use super::lists;
 use crate::error::{ErrorKind, malformed};
 use crate::text::{lines, words};
+
+const PAJEK_OPENINGS: [&[u8]; 8] = [
+    b"*vertices",
+    b"*network",
+    b"*links",
+    b"*edges",
+    b"*arcs",
+    b"*bipartite",
+    b"*states",
+    b"*multilayer",
+];
 
 /// A file format for graphs.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -15,7 +26,8 @@ pub enum Format {
     /// A table with an edge in each row.
     #[default]
     EdgeList,
-    /// A square table with a row and a column for each node.
+    /// A table with a row and a column for each node, or with one kind of node in its rows and
+    /// another in its columns.
     AdjacencyMatrix,
     /// Matrix Market, as coordinates or as an array.
     MatrixMarket,
@@ -31,13 +43,21 @@ pub enum Format {
     Gexf,
     /// A sparse matrix saved by `scipy.sparse.save_npz`.
     Npz,
-    /// A Parquet table with an edge in each row.
+    /// A Parquet table, in one file or in a folder of parts.
     Parquet,
+    /// A sheet of an `.xlsx` workbook.
+    Workbook,
+    /// A node and its neighbours in each row.
+    AdjacencyList,
+    /// Cytoscape's simple interaction format.
+    Sif,
+    /// JSON with lists of nodes and links.
+    NodeLink,
 }
 
 impl Format {
     /// Every format.
-    pub const ALL: [Self; 10] = [
+    pub const ALL: [Self; 14] = [
         Self::EdgeList,
         Self::AdjacencyMatrix,
         Self::MatrixMarket,
@@ -48,6 +68,10 @@ impl Format {
         Self::Gexf,
         Self::Npz,
         Self::Parquet,
+        Self::Workbook,
+        Self::AdjacencyList,
+        Self::Sif,
+        Self::NodeLink,
     ];
 
     /// A short name in lower case, for options and reports.
@@ -67,6 +91,10 @@ impl Format {
             Self::Gexf => ("gexf", "GEXF"),
             Self::Npz => ("npz", "SciPy sparse matrix"),
             Self::Parquet => ("parquet", "Parquet"),
+            Self::Workbook => ("xlsx", "Excel workbook"),
+            Self::AdjacencyList => ("adjlist", "adjacency list"),
+            Self::Sif => ("sif", "SIF"),
+            Self::NodeLink => ("json", "node-link JSON"),
         }
     }
 }
@@ -78,14 +106,6 @@ impl fmt::Display for Format {
 }
 
 impl Format {
-    pub(super) fn of_magic(magic: &[u8]) -> Option<Self> {
-        match magic {
-            [b'P', b'K', 3, 4, ..] => Some(Self::Npz),
-            _ if columnar::is_parquet(magic) => Some(Self::Parquet),
-            _ => None,
-        }
-    }
-
     /// `None` for a table, which may be an edge list or a matrix.
     pub(super) fn of_text(start: &[u8], extension: &str) -> Result<Option<Self>, ErrorKind> {
         let start = start[..start.len().min(1 << 16)].trim_ascii_start().to_ascii_lowercase();
@@ -111,7 +131,7 @@ impl Format {
             }
             _ if start.starts_with(b"<") && holds(b"<graphml") => Self::GraphMl,
             _ if start.starts_with(b"<") && holds(b"<gexf") => Self::Gexf,
-            _ if first.starts_with(b"*vertices") || first.starts_with(b"*network") => Self::Pajek,
+            _ if PAJEK_OPENINGS.contains(&words(first).next().unwrap_or_default()) => Self::Pajek,
             _ if top.windows(2).any(|pair| opens_graph(pair[0], pair[1])) => Self::Gml,
             "mtx" | "mm" => Self::MatrixMarket,
             "graph" | "metis" => Self::Metis,
@@ -119,16 +139,26 @@ impl Format {
             "graphml" => Self::GraphMl,
             "gexf" => Self::Gexf,
             "paj" => Self::Pajek,
-            _ if ["<?xml", "<!doctype", "<html"]
+            "sif" => Self::Sif,
+            "adjlist" => Self::AdjacencyList,
+            _ if lists::is_from_networkx(&start) => Self::AdjacencyList,
+            _ if ["<?xml", "<!doctype", "<html", "<table"]
                 .iter()
                 .any(|tag| start.starts_with(tag.as_bytes())) =>
             {
                 return unreadable("this XML or HTML");
             }
-            _ if matches!(first, b"{" | b"[" | [b'{', b'"', ..] | [b'[', b'{' | b'[', ..]) => {
-                return unreadable("JSON");
+            _ if matches!(first, b"[" | [b'[', b'{' | b'[', ..]) => {
+                return unreadable("a JSON array");
             }
-            "json" | "dot" | "gv" | "gdf" | "dl" | "dimacs" | "adjlist" | "lgl" | "sif" | "tgf" => {
+            _ if start
+                .strip_prefix(b"{")
+                .is_some_and(|rest| rest.trim_ascii().starts_with(b"\"")) =>
+            {
+                Self::NodeLink
+            }
+            "json" => Self::NodeLink,
+            "dot" | "gv" | "gdf" | "dl" | "dimacs" | "lgl" | "tgf" | "gw" | "g6" | "s6" => {
                 return unreadable(&format!("a .{extension} file"));
             }
             _ if matches!(words(first).next(), Some(b"graph" | b"digraph" | b"strict"))

@@ -3,8 +3,9 @@
 use memchr::memchr;
 
 use super::declared::{Declared, unescaped};
-use super::sink::read_weight;
+use super::sink::{self, read_weight};
 use super::{Direction, GraphReader, NodeNames, Nodes, Sink};
+use crate::annotations::{Key, Kind};
 use crate::error::{ErrorKind, Result, malformed, quoted};
 use crate::limits;
 use crate::text::{Decimal, Text, is_integer};
@@ -14,6 +15,8 @@ enum List {
     Graph,
     Node,
     Edge,
+    /// How a node is drawn.
+    Graphics,
     Other,
 }
 
@@ -25,6 +28,7 @@ struct Parser<'a, 'b, 'c> {
     graphs: usize,
     /// The key that waits for its value, or nothing.
     key: Vec<u8>,
+    lower_case: Vec<u8>,
     /// A string that goes on in the next line.
     string: Option<Vec<u8>>,
     item: Item,
@@ -36,13 +40,21 @@ struct Item {
     /// The id and label, or the source and target.
     parts: [Option<Vec<u8>>; 2],
     weight: Option<f64>,
+    /// The other keys with their values, which may come before the id.
+    attributes: Vec<(Vec<u8>, Vec<u8>, Role)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    String,
+    Number,
+    Drawn,
 }
 
 pub(super) fn read(options: &GraphReader, mut text: Text, sink: &mut Sink) -> Result<Nodes> {
     sink.reading.direction = Direction::Undirected;
-    let (nodes, item) = Default::default();
-    let mut parser =
-        Parser { options, sink, nodes, open: vec![], graphs: 0, key: vec![], string: None, item };
+    let (nodes, open, graphs, key, lower_case, string, item) = Default::default();
+    let mut parser = Parser { options, sink, nodes, open, graphs, key, lower_case, string, item };
     text.for_each_line(|line| parser.line(line))?;
     if !parser.open.is_empty() || !parser.key.is_empty() {
         return Err(malformed("the file ends inside a list or string").into());
@@ -65,7 +77,7 @@ impl Parser<'_, '_, '_> {
                     self.string = Some(string);
                     return Ok(());
                 };
-                self.value(&unescaped(&string))?;
+                self.value(&unescaped(&string), Role::String)?;
                 rest = &rest[end + 1..];
             }
             rest = rest.trim_ascii_start();
@@ -84,7 +96,7 @@ impl Parser<'_, '_, '_> {
                 }
                 (b"[", false) => self.open()?,
                 (b"\"", false) => self.string = Some(Vec::new()),
-                (_, false) => self.value(token)?,
+                (_, false) => self.value(token, Role::Number)?,
             }
         }
     }
@@ -96,14 +108,17 @@ impl Parser<'_, '_, '_> {
             ([], b"graph") if self.graphs == 1 => List::Graph,
             ([List::Graph], b"node") => List::Node,
             ([List::Graph], b"edge") => List::Edge,
+            ([List::Graph, List::Node], b"graphics") => List::Graphics,
             _ => List::Other,
         });
         self.key.clear();
         limits::check(self.open.len(), limits::NESTING, "levels of nesting")
     }
 
-    fn value(&mut self, value: &[u8]) -> Result<(), ErrorKind> {
-        let mut key = std::mem::take(&mut self.key);
+    fn value(&mut self, value: &[u8], role: Role) -> Result<(), ErrorKind> {
+        let mut name = std::mem::take(&mut self.key);
+        let mut key = std::mem::take(&mut self.lower_case);
+        key.clone_from(&name);
         key.make_ascii_lowercase();
         match (self.open.last(), &key[..]) {
             (Some(List::Graph), b"directed") if value != b"0" => {
@@ -130,24 +145,46 @@ impl Parser<'_, '_, '_> {
             }
             _ => {}
         }
-        key.clear();
-        self.key = key;
+        match (self.open.last(), &key[..]) {
+            (Some(List::Edge), b"source" | b"target") | (Some(List::Node), b"id") => {}
+            (Some(List::Edge), _) => {
+                self.sink.annotate(sink::Item::NextEdge, role.key(&name), value)
+            }
+            _ if !self.sink.is_annotated() => {}
+            (Some(List::Node), _) => self.item.attributes.push((name.clone(), value.into(), role)),
+            (Some(List::Graphics), b"x" | b"y" | b"z") => {
+                self.item.attributes.push((key.clone(), value.into(), Role::Drawn))
+            }
+            _ => {}
+        }
+        name.clear();
+        (self.key, self.lower_case) = (name, key);
         Ok(())
     }
 
     fn close(&mut self) -> Result<(), ErrorKind> {
         let list = self.open.pop().ok_or_else(|| malformed("this ] closes no list"))?;
         if matches!(list, List::Node | List::Edge) {
-            let Item { parts: [first, second], weight } = std::mem::take(&mut self.item);
+            let Item { parts: [first, second], weight, attributes } =
+                std::mem::take(&mut self.item);
             if list == List::Edge {
                 let (source, target) = self.nodes.ends(first.as_deref(), second.as_deref())?;
                 self.sink.edge(source, target, weight)?;
             } else {
                 let key = self.nodes.node(first.as_deref())?;
+                for (name, value, role) in attributes {
+                    self.sink.annotate(sink::Item::Node(key), role.key(&name), &value);
+                }
                 second.into_iter().for_each(|label| self.nodes.label(key, label));
             }
         }
         Ok(())
+    }
+}
+
+impl Role {
+    fn key(self, name: &[u8]) -> Key<'_> {
+        Key { name, drawn: self == Self::Drawn, kind: (self == Self::String).then_some(Kind::Text) }
     }
 }
 

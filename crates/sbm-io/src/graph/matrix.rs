@@ -7,6 +7,7 @@ use foldhash::quality::FixedState;
 use super::sink::checked_weight;
 use super::{Direction, Nodes, Sink};
 use crate::error::{ErrorKind, malformed, quoted};
+use crate::names::Texts;
 use crate::text::{parse, small_number};
 use crate::{Numbering, limits};
 
@@ -27,7 +28,7 @@ impl Balance {
         if self.0 == 0 { Direction::Symmetric } else { Direction::Directed }
     }
 
-    /// Hands on an entry unless it is zero. Ones need not be stored as weights.
+    /// Hands on an entry unless it is zero.
     #[inline]
     pub fn entry(
         &mut self,
@@ -37,15 +38,21 @@ impl Balance {
         sink: &mut Sink,
     ) -> Result<(), ErrorKind> {
         if value != 0.0 {
-            let weight = entry_weight(value, row == column || sink.unweighted)?;
-            self.add(row, column, weight);
-            if weight != 1.0 && sink.reading.weights.is_none() {
-                sink.reading.weights = Some(VALUES.into());
-            }
-            sink.edge(row, column, Some(weight).filter(|&weight| weight != 1.0))?;
+            self.add(row, column, entry(row, column, value, sink)?);
         }
         Ok(())
     }
+}
+
+/// Hands on an entry that is not zero, and returns its weight. Ones need not be stored as weights.
+#[inline]
+pub(super) fn entry(row: u32, column: u32, value: f64, sink: &mut Sink) -> Result<f64, ErrorKind> {
+    let weight = entry_weight(value, row == column || sink.unweighted)?;
+    if weight != 1.0 && sink.reading.weights.is_none() {
+        sink.reading.weights = Some(VALUES.into());
+    }
+    sink.edge(row, column, Some(weight).filter(|&weight| weight != 1.0))?;
+    Ok(weight)
 }
 
 pub(super) const VALUES: &str = "the entries";
@@ -60,15 +67,62 @@ pub(super) fn entry_weight(value: f64, ignored: bool) -> Result<f64, ErrorKind> 
     }
 }
 
-/// The node count of a matrix with this shape.
-pub(super) fn order(rows: usize, columns: usize) -> Result<usize, ErrorKind> {
-    if rows != columns {
-        let cause = format!(
-            "an adjacency matrix is square, but this one has {rows} rows and {columns} columns"
-        );
-        return Err(malformed(cause));
+/// The rows and columns of a matrix. Unless they are as many, both are nodes, the columns first.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Size {
+    pub rows: usize,
+    pub columns: usize,
+}
+
+impl Size {
+    pub fn new(rows: usize, columns: usize) -> Result<Self, ErrorKind> {
+        node_count(if rows == columns { rows } else { rows.saturating_add(columns) })?;
+        Ok(Self { rows, columns })
     }
-    limits::check(rows, limits::NODES, "nodes").map(|()| rows)
+
+    /// What a row's key adds to its number.
+    #[inline]
+    pub fn row_offset(self) -> u32 {
+        if self.rows == self.columns { 0 } else { self.columns as u32 }
+    }
+
+    /// The nodes, where rows and columns are numbered from `first`.
+    pub fn nodes(self, first: u32, sink: &mut Sink) -> Result<Nodes, ErrorKind> {
+        if self.rows == self.columns {
+            return declared_nodes(first, self.rows, sink);
+        }
+        declared_nodes(first, self.rows + self.columns, sink)?;
+        let numbers = |count| (first..).take(count).map(|at| at.to_string()).collect();
+        two_sides(first, &numbers(self.rows), &numbers(self.columns), sink)
+    }
+}
+
+/// The nodes of a two-mode matrix, whose keys start at `first` with the columns.
+pub(super) fn two_sides(
+    first: u32,
+    rows: &Texts,
+    columns: &Texts,
+    sink: &mut Sink,
+) -> Result<Nodes, ErrorKind> {
+    sink.reading.two_mode = Some([rows.len(), columns.len()]);
+    sink.reading.direction = Direction::Undirected;
+    let mut numbering = Numbering::range(first, rows.len() + columns.len()).1;
+    let names = numbering.rename(&columns.iter().chain(rows.iter()).collect()).or_else(|_| {
+        sink.note("the two sides share names, so these start with row_ and column_");
+        let sides = [(&b"column_"[..], columns), (b"row_", rows)].into_iter();
+        let names =
+            sides.flat_map(|(side, names)| names.iter().map(move |name| [side, name].concat()));
+        numbering.rename(&names.collect())
+    });
+    Ok((names.map_err(repeated_name)?, numbering))
+}
+
+pub(super) fn repeated_name(name: Vec<u8>) -> ErrorKind {
+    malformed(format!("two rows or columns are called {}", quoted(&name)))
+}
+
+pub(super) fn node_count(nodes: usize) -> Result<usize, ErrorKind> {
+    limits::check(nodes, limits::NODES, "nodes").map(|()| nodes)
 }
 
 pub(super) fn count(text: &[u8]) -> Result<usize, ErrorKind> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::blocks::{self, Parsed, RowParser};
-use super::matrix::{self, Balance, VALUES, count, entry_weight, node};
+use super::matrix::{Balance, Size, VALUES, count, entry_weight, node};
 use super::{Direction, Nodes, Sink};
 use crate::TableOptions;
 use crate::error::{ErrorKind, Result, malformed, quoted};
@@ -11,7 +11,7 @@ use crate::names::Ids;
 use crate::text::{Dialect, Field, Preamble, Sample, Text, lines, parse, words};
 
 struct Matrix {
-    nodes: usize,
+    size: Size,
     coordinates: bool,
     /// The numbers in a value: 0 for a pattern, 2 for a complex number.
     parts: usize,
@@ -29,7 +29,8 @@ pub(super) fn read(mut text: Text, sink: &mut Sink) -> Result<Nodes> {
     let stated = matrix.read_size(&mut text, sink)?;
     let mut balance = Balance::default();
     let found = if matrix.coordinates {
-        blocks::parse(text, &matrix, &mut Ids::default(), |edges, weights| {
+        blocks::parse(&mut text, &matrix, &mut Ids::default(), |parsed| {
+            let (edges, weights) = (&parsed.pairs.keys, &parsed.weights);
             for (at, edge) in edges.iter().enumerate().filter(|_| !matrix.triangle) {
                 balance.add(edge.0, edge.1, weights.get(at).copied().unwrap_or(1.0));
             }
@@ -51,7 +52,7 @@ pub(super) fn read(mut text: Text, sink: &mut Sink) -> Result<Nodes> {
     }
     sink.reading.direction =
         if matrix.triangle { Direction::Undirected } else { balance.direction() };
-    Ok(matrix::declared_nodes(1, matrix.nodes, sink)?)
+    Ok(matrix.size.nodes(1, sink)?)
 }
 
 impl Matrix {
@@ -83,12 +84,13 @@ impl Matrix {
                 if skew { "skew-symmetric" } else { "complex" }.into(),
             ));
         }
-        Ok(Self { nodes: 0, coordinates, parts, triangle, skew, unweighted })
+        Ok(Self { size: Size::default(), coordinates, parts, triangle, skew, unweighted })
     }
 
     /// Moves past the size line, and returns how many entries follow.
     fn read_size(&mut self, text: &mut Text, sink: &mut Sink) -> Result<usize> {
-        let options = TableOptions { separator: Some(b' '), header: None, comments: Some(true) };
+        let options =
+            TableOptions { separator: Some(b' '), comments: Some(true), ..Default::default() };
         let sample = Sample::take(text, options)?;
         let first = sample.rows.first().ok_or(ErrorKind::Empty("edges"))?;
         let line = text.line_at(first.start);
@@ -103,19 +105,22 @@ impl Matrix {
             if size.len() != 2 + usize::from(self.coordinates) {
                 return Err(malformed("expected the size line: rows, columns and entries"));
             }
-            let nodes = matrix::order(count(size[0])?, count(size[1])?)?;
-            self.nodes = nodes;
+            self.size = Size::new(count(size[0])?, count(size[1])?)?;
+            if self.triangle && self.size.rows != self.size.columns {
+                return Err(malformed("a symmetric matrix must be square"));
+            }
             size.get(2).map_or_else(|| Ok(self.stored_in_array()), |entries| count(entries))
         };
         entries().map_err(|kind| kind.at(line))
     }
 
     fn stored_in_array(&self) -> usize {
-        let square = self.nodes.saturating_mul(self.nodes);
+        let Size { rows, columns } = self.size;
+        let cells = rows.saturating_mul(columns);
         match (self.triangle, self.skew) {
-            (false, _) => square,
-            (true, false) => square.saturating_add(self.nodes) / 2,
-            (true, true) => (square - self.nodes) / 2,
+            (false, _) => cells,
+            (true, false) => cells.saturating_add(rows) / 2,
+            (true, true) => (cells - rows) / 2,
         }
     }
 
@@ -140,11 +145,11 @@ impl Matrix {
         let top = |column: u32| if self.triangle { column + u32::from(self.skew) } else { 1 };
         let (mut row, mut column, mut found) = (top(1), 1, 0);
         text.for_each_row(Dialect::BLANKS, |fields| {
-            if row.max(column) as usize > self.nodes {
+            if row as usize > self.size.rows || column as usize > self.size.columns {
                 return Err(malformed("there are more entries than the size line promises"));
             }
-            balance.entry(row, column, self.value(fields)?, sink)?;
-            (row, column) = if row as usize == self.nodes {
+            balance.entry(row + self.size.row_offset(), column, self.value(fields)?, sink)?;
+            (row, column) = if row as usize == self.size.rows {
                 (top(column + 1), column + 1)
             } else {
                 (row + 1, column)
@@ -162,7 +167,8 @@ impl RowParser for Matrix {
     }
 
     fn bare_pairs(&self) -> Option<Range<u32>> {
-        (self.parts == 0).then_some(1..self.nodes as u32 + 1)
+        let Size { rows, columns } = self.size;
+        (self.parts == 0 && rows == columns).then_some(1..rows as u32 + 1)
     }
 
     #[inline]
@@ -170,8 +176,8 @@ impl RowParser for Matrix {
         let [row, column, parts @ ..] = fields else {
             return Err(malformed("an entry needs a row and a column"));
         };
-        let (edge, value) =
-            ((node(row, self.nodes)?, node(column, self.nodes)?), self.value(parts)?);
+        let row = node(row, self.size.rows)? + self.size.row_offset();
+        let (edge, value) = ((row, node(column, self.size.columns)?), self.value(parts)?);
         if self.parts > 0 {
             parsed.weights.push(entry_weight(value, self.unweighted || edge.0 == edge.1)?);
         }

@@ -80,7 +80,7 @@ impl Header {
             ));
         }
         let node_weights = format / 10 % 10 * counts.get(3).map_or(1, |&count| count.max(1));
-        let nodes = matrix::order(counts[0], counts[0])?;
+        let nodes = matrix::node_count(counts[0])?;
         Ok(Self {
             nodes,
             edges: counts[1],

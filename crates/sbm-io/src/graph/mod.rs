@@ -9,12 +9,13 @@ mod format;
 mod gexf;
 mod gml;
 mod graphml;
+mod lists;
 mod matrix;
 mod matrix_market;
 mod metis;
+mod node_link;
 mod npz;
 mod pajek;
-mod parquet;
 mod reading;
 mod sink;
 mod xml;
@@ -24,14 +25,17 @@ use std::path::Path;
 
 use sbm_core::Graph;
 
+use adjacency::Likeness;
 pub use format::Format;
 pub use reading::{Direction, Reading};
 use sink::{Sink, Visitor};
 
+use crate::content::{Choices, Content};
 use crate::error::{Error, ErrorKind, Result, malformed};
-use crate::input::{Input, extension};
-use crate::text::{Sample, Text};
-use crate::{Column, Names, Numbering, TableOptions, npy};
+use crate::input::extension;
+use crate::text::{Origin, Sample, Text};
+use crate::typed::array;
+use crate::{Column, Names, Numbering, TableOptions};
 
 /// A graph as read from a file.
 #[derive(Debug, Clone)]
@@ -74,6 +78,7 @@ pub struct GraphReader {
     weight: Option<Column>,
     unweighted: bool,
     node_names: Option<NodeNames>,
+    annotated: bool,
     memory: Option<usize>,
 }
 
@@ -110,9 +115,15 @@ impl GraphReader {
         Self { unweighted, ..self }
     }
 
-    /// Sets what names the nodes of a GML, GraphML, GEXF or Pajek file.
+    /// Sets what names the nodes of a GML, GraphML, GEXF, Pajek or JSON file.
     pub fn node_names(self, names: impl Into<Option<NodeNames>>) -> Self {
         Self { node_names: names.into(), ..self }
+    }
+
+    /// Keeps labels, attributes, positions and direction in [`Reading::annotations`], at 32 bytes
+    /// an edge and as many for each value, beside its text.
+    pub fn annotated(self, annotated: bool) -> Self {
+        Self { annotated, ..self }
     }
 
     /// Makes [`GraphReader::read`] fail with [`ErrorKind::Memory`] before it would take more bytes.
@@ -128,7 +139,8 @@ impl GraphReader {
     }
 
     /// Hands the edges at `path` to `visit` in batches, in the file's order, and keeps none.
-    /// Memory depends on the nodes alone, except for `.npz` files and Parquet that cannot seek.
+    /// Memory depends on the nodes alone, except for JSON, NumPy files, workbooks, and Parquet that
+    /// cannot seek.
     ///
     /// An edge is a pair of keys, which [`Visited::numbering`] turns into nodes afterwards. Loops
     /// and edges of weight 0 are left out; repeats are not. The edges of a batch without weights
@@ -149,9 +161,9 @@ impl GraphReader {
     }
 
     fn scan(&self, path: &Path, visit: &mut Visitor) -> Result<Visited> {
-        let mut sink = Sink::new(visit, self.unweighted);
+        let mut sink = Sink::new(visit, self.unweighted, self.annotated);
         let (names, numbering) = self.read_any(path, &mut sink)?;
-        let reading = sink.finish()?;
+        let reading = sink.finish(&numbering)?;
         if reading.entries == reading.loops + reading.zero_weights {
             return Err(ErrorKind::Empty("edges").into());
         }
@@ -173,28 +185,33 @@ impl GraphReader {
     }
 
     fn read_any(&self, path: &Path, sink: &mut Sink) -> Result<Nodes> {
-        let input = Input::open(path)?;
-        if let Some(format @ (Format::Npz | Format::Parquet)) =
-            self.format.or(Format::of_magic(&input.magic))
-        {
-            sink.reading.format = format;
-            let read = if format == Format::Npz {
-                npz::read(input, sink)
-            } else {
-                parquet::read(self, input, sink)
-            };
-            return Ok(read?);
-        }
-        if input.magic.starts_with(npy::MAGIC) {
-            sink.reading.format = Format::AdjacencyMatrix;
-            return Ok(npz::read_dense(input, sink)?);
-        }
-        let text = input.into_text()?;
-        let format = match self.format {
-            None => Format::of_text(text.start(), &extension(path))?,
-            given => given,
+        let positions = self.columns().any(Column::is_position);
+        let text = match Content::open(path, Choices { sheet: self.table.sheet, positions })? {
+            Content::Text(text) => text,
+            Content::Sparse(archive) => {
+                self.settle_format(Format::Npz, sink)?;
+                return Ok(npz::read(&archive, sink)?);
+            }
+            Content::Array(array) => {
+                let [rows, columns] = array.axes()?;
+                let seems_edges =
+                    self.columns().next().is_some() || array::lists_edges(rows, columns);
+                if self.format.map_or(seems_edges, |format| format == Format::EdgeList) {
+                    array::open(array)?
+                } else {
+                    self.settle_format(Format::AdjacencyMatrix, sink)?;
+                    return Ok(npz::read_dense(&array, sink)?);
+                }
+            }
         };
-        sink.reading.format = format.unwrap_or_default();
+        let format = match text.origin {
+            Origin::Text if self.format.is_some() => self.format,
+            Origin::Text => Format::of_text(text.start(), &extension(path))?,
+            Origin::Array => Some(Format::EdgeList),
+            Origin::Parquet(_) => Some(Format::Parquet),
+            Origin::Workbook => Some(Format::Workbook),
+        };
+        format.map_or(Ok(()), |format| self.settle_format(format, sink))?;
         match format {
             Some(Format::MatrixMarket) => matrix_market::read(text, sink),
             Some(Format::Metis) => metis::read(text, sink),
@@ -202,19 +219,49 @@ impl GraphReader {
             Some(Format::Gml) => gml::read(self, text, sink),
             Some(Format::GraphMl) => graphml::read(self, text, sink),
             Some(Format::Gexf) => gexf::read(self, text, sink),
+            Some(Format::AdjacencyList | Format::Sif) => lists::read(self, text, sink),
+            Some(Format::NodeLink) => Ok(node_link::read(self, text, sink)?),
+            Some(format @ (Format::Npz | Format::Parquet | Format::Workbook))
+                if text.is_plain() =>
+            {
+                Err(malformed(format!("this is text, not {format}")).into())
+            }
             _ => self.read_table(text, sink),
+        }
+    }
+
+    /// The columns that were asked for.
+    fn columns(&self) -> impl Iterator<Item = &Column> {
+        [&self.source, &self.target, &self.weight].into_iter().flatten()
+    }
+
+    /// Any table may be said to hold edges or a matrix. No other format can stand for another.
+    fn settle_format(&self, found: Format, sink: &mut Sink) -> Result<(), ErrorKind> {
+        sink.reading.format = found;
+        match (self.format.unwrap_or(found), found) {
+            (Format::EdgeList | Format::AdjacencyMatrix, Format::Parquet | Format::Workbook) => {
+                Ok(())
+            }
+            (asked, _) if asked != found => Err(malformed(format!("this is {found}, not {asked}"))),
+            _ => Ok(()),
         }
     }
 
     fn read_table(&self, mut text: Text, sink: &mut Sink) -> Result<Nodes> {
         let sample = Sample::take(&mut text, self.table)?;
         let shape = adjacency::Shape::of(&sample);
-        let has_columns = self.source.is_some() || self.target.is_some() || self.weight.is_some();
-        let seems_matrix = || !has_columns && shape.is_plausible(&sample);
-        if self.format.map_or_else(seems_matrix, |format| format == Format::AdjacencyMatrix) {
-            sink.reading.format = Format::AdjacencyMatrix;
-            return adjacency::read(shape, &sample, text, sink);
+        let likeness = match (self.format, &text.origin) {
+            (Some(Format::AdjacencyMatrix), _) => Likeness::Matrix,
+            (Some(Format::EdgeList), _) | (_, Origin::Array) => Likeness::Edges,
+            _ if self.columns().next().is_some() => Likeness::Edges,
+            _ => shape.likeness(&sample),
+        };
+        if likeness == Likeness::Edges {
+            return edge_list::read(self, &sample, text, sink);
         }
-        edge_list::read(self, &sample, text, sink)
+        if text.is_plain() {
+            sink.reading.format = Format::AdjacencyMatrix;
+        }
+        adjacency::read(shape, likeness, &sample, text, sink)
     }
 }

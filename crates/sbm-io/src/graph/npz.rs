@@ -1,68 +1,59 @@
 //! SciPy's sparse matrices: a zip archive of NumPy arrays.
 
-use std::io::{Cursor, Read};
+use std::io::Cursor;
 
 use zip::ZipArchive;
 
-use super::matrix::{self, Balance};
+use super::matrix::{Balance, Size};
 use super::{Nodes, Sink};
 use crate::error::{ErrorKind, malformed};
-use crate::input::Input;
 use crate::npy::Array;
 
-pub(super) fn read(mut input: Input, sink: &mut Sink) -> Result<Nodes, ErrorKind> {
-    let mut bytes = Vec::new();
-    input.stream.read_to_end(&mut bytes)?;
-    let archive = ZipArchive::new(Cursor::new(&bytes[..])).map_err(malformed)?;
-    if archive.index_for_name("format.npy").is_none() {
-        return Err(malformed(
-            "this zip archive was not written by scipy.sparse.save_npz; \
-             unpack it or, if it is a spreadsheet, save it as CSV",
-        ));
-    }
+pub(super) fn read(bytes: &[u8], sink: &mut Sink) -> Result<Nodes, ErrorKind> {
+    let archive = ZipArchive::new(Cursor::new(bytes)).map_err(malformed)?;
     let array = |name: &str| {
         let mut archive = archive.clone();
         let member = archive.by_name(&format!("{name}.npy"));
         Array::read(member.map_err(|cause| malformed(format!("{name}.npy: {cause}")))?)
     };
     let (format, shape) = (array("format")?.text(), array("shape")?);
-    let nodes = matrix::order(index(&shape, 0)?, index(&shape, 1)?)?;
+    let size = Size::new(index(&shape, 0)?, index(&shape, 1)?)?;
     let pair = |first, second| rayon::join(|| array(first), || array(second));
     let mut balance = Balance::default();
     let mut entry = |row: usize, column: usize, data: &Array, at: usize| {
-        if row.max(column) >= nodes || at >= data.len() {
+        if row >= size.rows || column >= size.columns || at >= data.len() {
             return Err(inconsistent());
         }
-        balance.entry(row as u32, column as u32, data.number(at), sink)
+        balance.entry(row as u32 + size.row_offset(), column as u32, data.number(at), sink)
     };
     match &*format {
         "csr" | "csc" | "bsr" => {
             let (indices, data) = pair("indices", "data");
             let (indices, data, starts) = (indices?, data?, array("indptr")?);
+            // CSC is the CSR of the transpose.
+            let by_column = format == "csc";
+            let [major, minor] =
+                if by_column { [size.columns, size.rows] } else { [size.rows, size.columns] };
             let (height, width) = match data.shape[..] {
                 [_] => (1, 1),
                 [_, height @ (1..), width @ (1..)]
-                    if !data.fortran_order && height.max(width) <= nodes =>
+                    if !data.fortran_order && height <= major && width <= minor =>
                 {
                     (height, width)
                 }
                 _ => return Err(inconsistent()),
             };
-            for row in 0..nodes / height {
+            for row in 0..major / height {
                 let blocks = index(&starts, row)?..index(&starts, row + 1)?;
                 if blocks.start > blocks.end {
                     return Err(inconsistent());
                 }
                 for block in blocks {
-                    let column = index(&indices, block)?.min(nodes);
+                    let column = index(&indices, block)?.min(minor);
                     for cell in 0..height * width {
                         let at = block * height * width + cell;
-                        entry(
-                            row * height + cell / width,
-                            column * width + cell % width,
-                            &data,
-                            at,
-                        )?;
+                        let (u, v) = (row * height + cell / width, column * width + cell % width);
+                        if by_column { entry(v, u, &data, at) } else { entry(u, v, &data, at) }?;
                     }
                 }
             }
@@ -86,7 +77,7 @@ pub(super) fn read(mut input: Input, sink: &mut Sink) -> Result<Nodes, ErrorKind
                     (at / width, at % width)
                 };
                 let row = column as f64 - offsets.number(diagonal);
-                if (0.0..nodes as f64).contains(&row) && column < nodes {
+                if (0.0..size.rows as f64).contains(&row) && column < size.columns {
                     entry(row as usize, column, &data, at)?;
                 }
             }
@@ -94,21 +85,20 @@ pub(super) fn read(mut input: Input, sink: &mut Sink) -> Result<Nodes, ErrorKind
         other => return Err(malformed(format!("the sparse format {other:?} is unknown"))),
     }
     sink.reading.direction = balance.direction();
-    matrix::declared_nodes(0, nodes, sink)
+    size.nodes(0, sink)
 }
 
 /// A dense adjacency matrix in a `.npy` file.
-pub(super) fn read_dense(input: Input, sink: &mut Sink) -> Result<Nodes, ErrorKind> {
-    let array = Array::read(input.stream)?;
-    let [rows, columns] = array.shape[..] else {
-        return Err(malformed("an adjacency matrix has two axes"));
-    };
-    let (nodes, mut balance) = (matrix::order(rows, columns)?, Balance::default());
+pub(super) fn read_dense(array: &Array, sink: &mut Sink) -> Result<Nodes, ErrorKind> {
+    let [rows, columns] = array.axes()?;
+    let (size, mut balance) = (Size::new(rows, columns)?, Balance::default());
     for at in 0..array.len() {
-        balance.entry((at / nodes) as u32, (at % nodes) as u32, array.number(at), sink)?;
+        let (row, column) =
+            if array.fortran_order { (at % rows, at / rows) } else { (at / columns, at % columns) };
+        balance.entry(row as u32 + size.row_offset(), column as u32, array.number(at), sink)?;
     }
     sink.reading.direction = balance.direction();
-    matrix::declared_nodes(0, nodes, sink)
+    size.nodes(0, sink)
 }
 
 #[inline]

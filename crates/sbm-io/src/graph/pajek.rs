@@ -1,11 +1,15 @@
-//! Pajek: sections that start with `*`. All relations of the first network are merged.
+//! Pajek, also as Infomap has it: sections that start with `*`. All relations of the first network
+//! are merged.
 
 use super::declared::{apply_labels, unescaped};
-use super::matrix::{self, Balance, count, node};
-use super::sink::read_weight;
+use super::matrix::{self, Balance, count};
+use super::sink::{Item, read_weight};
 use super::{Direction, GraphReader, NodeNames, Nodes, Sink};
+use crate::Numbering;
+use crate::annotations::Key;
 use crate::error::{ErrorKind, Result, malformed, quoted};
-use crate::text::{Decimal, Text, parse, words};
+use crate::names::{Ids, Seen};
+use crate::text::{Decimal, Text, is_integer, parse, words};
 
 #[derive(Clone, Copy, PartialEq, Default)]
 enum Section {
@@ -26,6 +30,12 @@ enum Section {
 struct Network {
     section: Section,
     nodes: Option<usize>,
+    /// The nodes have Infomap's ids, which are any numbers, and not Pajek's from 1 to their count.
+    own_ids: bool,
+    ids: Ids,
+    seen: Seen,
+    /// Infomap's first id on the second side.
+    second_side: Option<usize>,
     /// The nodes on the first side of a two-mode network.
     first_mode: Option<usize>,
     directed: bool,
@@ -37,13 +47,19 @@ pub(super) fn read(options: &GraphReader, mut text: Text, sink: &mut Sink) -> Re
     let mut network = Network::default();
     sink.reading.direction = Direction::Undirected;
     text.for_each_line(|line| match line.trim_ascii() {
-        [] | [b'%', ..] => Ok(()),
+        [] | [b'%' | b'#', ..] => Ok(()),
         [b'*', heading @ ..] => network.start_section(heading, sink),
         line => network.read_line(line, sink),
     })?;
     network.end_section(sink)?;
-    let nodes = matrix::declared_nodes(1, network.nodes.unwrap_or(0), sink)?;
-    Ok(apply_labels(nodes, network.labels, options.node_names, NodeNames::Labels, sink)?)
+    let labels = std::mem::take(&mut network.labels);
+    Ok(apply_labels(
+        network.into_nodes(sink)?,
+        labels,
+        options.node_names,
+        NodeNames::Labels,
+        sink,
+    )?)
 }
 
 impl Network {
@@ -55,23 +71,30 @@ impl Network {
         self.directed = name.starts_with(b"arcs");
         self.section = match (&name[..], self.section, self.nodes) {
             (_, Section::Rest, _) => Section::Rest,
-            (b"network", _, None) => Section::Start,
+            (b"network", Section::Start, None) => Section::Start,
             (b"network", ..) => {
                 sink.note("only the first network is read");
                 Section::Rest
             }
             (b"partition" | b"vector" | b"permutation" | b"cluster" | b"hierarchy", ..)
             | (_, Section::Other, _) => Section::Other,
-            (b"vertices", _, None) => {
-                let nodes = count(words.next().unwrap_or_default())?;
-                self.nodes = Some(matrix::order(nodes, nodes)?);
-                self.first_mode =
-                    words.next().and_then(parse).filter(|side| (1..nodes).contains(side));
+            (b"vertices", Section::Start, None) => {
+                self.nodes =
+                    words.next().map(|word| matrix::node_count(count(word)?)).transpose()?;
+                let sides = 1..self.nodes.unwrap_or(0);
+                self.first_mode = words.next().and_then(parse).filter(|side| sides.contains(side));
                 Section::Vertices
             }
-            (b"edges" | b"arcs", _, Some(_)) => Section::Pairs,
+            (b"edges" | b"arcs" | b"links", ..) => Section::Pairs,
+            (b"bipartite", ..) => {
+                self.second_side = Some(count(words.next().unwrap_or_default())?);
+                Section::Pairs
+            }
+            (b"states" | b"multilayer" | b"intra" | b"inter", ..) => {
+                return Err(malformed("Infomap's networks of states and layers cannot be read"));
+            }
             (b"edgeslist" | b"arcslist", _, Some(_)) => Section::Lists,
-            (b"matrix", _, Some(_)) => Section::Matrix(0),
+            (b"matrix", _, Some(_)) if !self.own_ids => Section::Matrix(0),
             (b"description", Section::Start, _) => Section::Start,
             _ => {
                 return Err(malformed(format!(
@@ -80,6 +103,76 @@ impl Network {
                 )));
             }
         };
+        self.own_ids |=
+            self.nodes.is_none() && matches!(self.section, Section::Vertices | Section::Pairs);
+        Ok(())
+    }
+
+    /// The key of a node. Only the list of vertices can show that the ids are Infomap's.
+    #[inline]
+    fn node(&mut self, word: &[u8]) -> Result<u32, ErrorKind> {
+        let listed = self.section == Section::Vertices;
+        let key = match matrix::node(word, self.nodes.unwrap_or(0)) {
+            Ok(key) if !self.own_ids && !listed => return Ok(key),
+            Ok(key) => key,
+            Err(_) if (self.own_ids || listed) && is_integer(word) => {
+                self.own_ids = true;
+                self.ids.key(word)?
+            }
+            Err(_) if self.own_ids => {
+                return Err(malformed(format!("expected a node's number, found {}", quoted(word))));
+            }
+            Err(cause) => return Err(cause),
+        };
+        self.seen.insert(key);
+        Ok(key)
+    }
+
+    fn into_nodes(self, sink: &mut Sink) -> Result<Nodes, ErrorKind> {
+        let nodes = match self.nodes {
+            Some(count) if !self.own_ids => matrix::declared_nodes(1, count, sink)?,
+            _ => Numbering::new(self.ids, self.seen),
+        };
+        let count = nodes.0.len();
+        if let Some(stated) = self.nodes.filter(|&stated| stated != count) {
+            return Err(malformed(format!(
+                "*Vertices promises {stated} nodes, but there are {count}"
+            )));
+        }
+        let before = |start: usize| {
+            let is_before =
+                |&node: &usize| parse(&nodes.0.bytes(node)).is_some_and(|id: usize| id < start);
+            (0..count).take_while(is_before).count()
+        };
+        sink.reading.two_mode =
+            self.first_mode.or(self.second_side.map(before)).map(|side| [side, count - side]);
+        Ok(nodes)
+    }
+
+    fn read_vertex(&mut self, line: &[u8], sink: &mut Sink) -> Result<(), ErrorKind> {
+        let number = words(line).next().unwrap_or_default();
+        let (node, rest) = (self.node(number)?, line[number.len()..].trim_ascii_start());
+        let (label, rest) = match rest {
+            // A quote inside a word is part of it, and one that is never closed runs to the end.
+            [b'"', rest @ ..] => {
+                let closes = |&at: &usize| {
+                    rest[at] == b'"' && rest.get(at + 1).is_none_or(u8::is_ascii_whitespace)
+                };
+                (0..rest.len())
+                    .find(closes)
+                    .map_or((rest, &[][..]), |at| (&rest[..at], &rest[at + 1..]))
+            }
+            _ => rest.split_at(words(rest).next().map_or(0, <[u8]>::len)),
+        };
+        let label = unescaped(label);
+        sink.annotate(Item::Node(node), Key::LABEL, &label);
+        self.labels.extend((!label.is_empty()).then_some((node, label)));
+        // One number alone is Infomap's weight of the node.
+        let place: Vec<_> =
+            words(rest).take(3).take_while(|word| parse::<f64>(word).is_some()).collect();
+        for (axis, value) in ["x", "y", "z"].into_iter().zip(&place).filter(|_| place.len() > 1) {
+            sink.annotate(Item::Node(node), Key::drawn(axis), value);
+        }
         Ok(())
     }
 
@@ -105,21 +198,11 @@ impl Network {
     }
 
     fn read_line(&mut self, line: &[u8], sink: &mut Sink) -> Result<(), ErrorKind> {
-        let nodes = self.nodes.unwrap_or(0);
         let mut words = words(line).peekable();
         match self.section {
             Section::Start => return Err(malformed("expected *Vertices")),
             Section::Other | Section::Rest => {}
-            Section::Vertices => {
-                let number = words.next().unwrap_or_default();
-                let label = match line[number.len()..].trim_ascii_start() {
-                    // A quote that is never closed runs to the end of the line.
-                    [b'"', rest @ ..] => rest.split(|&byte| byte == b'"').next(),
-                    _ => words.next(),
-                };
-                let node = node(number, nodes)?;
-                self.labels.extend(label.map(|label| (node, unescaped(label))));
-            }
+            Section::Vertices => self.read_vertex(line, sink)?,
             Section::Matrix(mut cells) => {
                 let (rows, columns, before) = self.matrix_shape();
                 for word in words {
@@ -135,17 +218,24 @@ impl Network {
             }
             Section::Pairs | Section::Lists => {
                 words.next_if(|relation| relation.ends_with(b":"));
-                let source = node(words.next().unwrap_or_default(), nodes)?;
-                if self.directed || sink.reading.direction == Direction::Symmetric {
+                let source = self.node(words.next().unwrap_or_default())?;
+                if sink.reading.direction == Direction::Symmetric {
                     sink.reading.direction = Direction::Directed;
                 }
+                let directed = self.directed;
+                let edge = |target, weight, sink: &mut Sink| {
+                    if directed {
+                        sink.direct_next();
+                    }
+                    Ok(sink.edge(source, target, weight)?)
+                };
                 if self.section == Section::Lists {
                     // A minus sign only changes how Pajek draws the line.
                     let mut targets =
-                        words.map(|word| node(word.strip_prefix(b"-").unwrap_or(word), nodes));
-                    return targets.try_for_each(|target| Ok(sink.edge(source, target?, None)?));
+                        words.map(|word| self.node(word.strip_prefix(b"-").unwrap_or(word)));
+                    return targets.try_for_each(|target| edge(target?, None, sink));
                 }
-                let target = node(words.next().unwrap_or_default(), nodes)?;
+                let target = self.node(words.next().unwrap_or_default())?;
                 // Drawing options and times may stand where the weight would.
                 let is_weight = |word: &&[u8]| {
                     Decimal::is_number(word) || !matches!(word[0], b'[' | b'a'..=b'z' | b'A'..=b'Z')
@@ -155,7 +245,7 @@ impl Network {
                 if weight.is_some() {
                     sink.reading.weights.get_or_insert_with(|| "the line values".into());
                 }
-                sink.edge(source, target, weight)?;
+                edge(target, weight, sink)?;
             }
         }
         Ok(())

@@ -1,8 +1,10 @@
 //! The record of how a file was understood.
 
 use std::fmt;
+use std::sync::Arc;
 
 use super::Format;
+use crate::Annotations;
 
 /// How a file was understood. It prints as one line.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -20,6 +22,9 @@ pub struct Reading {
     pub weights: Option<String>,
     /// What the file says about direction.
     pub direction: Direction,
+    /// The nodes on each side, where the file has two kinds: the rows and columns of a rectangular
+    /// table, or Pajek's two modes.
+    pub two_mode: Option<[usize; 2]>,
     /// How many edges the file lists, loops and repeats included.
     pub entries: u64,
     /// How many entries joined a node to itself and were dropped.
@@ -33,6 +38,8 @@ pub struct Reading {
     pub isolated: Option<usize>,
     /// What was skipped or assumed.
     pub notes: Vec<String>,
+    /// What else the file holds, if [`GraphReader::annotated`](crate::GraphReader::annotated) asked.
+    pub annotations: Option<Arc<Annotations>>,
 }
 
 /// What a file says about the direction of its edges. The graph is undirected in every case.
@@ -63,6 +70,9 @@ impl fmt::Display for Direction {
 impl fmt::Display for Reading {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}", self.format)?;
+        if let Some([first, second]) = self.two_mode {
+            write!(out, ", two-mode with {first} and {second} nodes")?;
+        }
         if let Some([source, target]) = &self.columns {
             write!(out, ", edges from {source} to {target}")?;
         }

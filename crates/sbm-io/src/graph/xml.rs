@@ -19,7 +19,7 @@ pub(super) trait Handler {
     /// Returns whether the elements inside this one matter.
     fn open(&mut self, tag: &Tag) -> Result<bool, ErrorKind>;
 
-    /// `text` is what stood between this end tag and the tag before it.
+    /// `text` is what stood directly inside an element whose inner elements do not matter.
     fn close(&mut self, name: &[u8], text: &[u8]) -> Result<(), ErrorKind>;
 }
 
@@ -93,15 +93,14 @@ fn walk_events<H: Handler>(reader: &mut Reader<Metered>, handler: &mut H) -> Res
                 if depth <= heeded && !handler.open(&tag)? {
                     heeded = depth;
                 }
-                text.clear();
             }
             Event::End(end) => {
                 if depth <= heeded {
                     handler.close(end.local_name().into_inner(), &text)?;
                     heeded = usize::MAX;
+                    text.clear();
                 }
                 depth -= 1;
-                text.clear();
             }
             Event::Text(more) if depth == heeded => text.extend_from_slice(&more),
             Event::CData(more) if depth == heeded => text.extend_from_slice(&more),

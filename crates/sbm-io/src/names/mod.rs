@@ -190,7 +190,7 @@ fn compare(a: &[u8], b: &[u8], integers: bool) -> Ordering {
 }
 
 /// Byte strings stored end to end.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub(crate) struct Texts {
     bytes: Vec<u8>,
     ends: Vec<usize>,
@@ -220,12 +220,21 @@ impl Texts {
         self.ends.len()
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
+    pub fn clear(&mut self) {
+        self.bytes.clear();
+        self.ends.clear();
+    }
+
     #[inline]
     pub fn get(&self, index: usize) -> &[u8] {
         &self.bytes[index.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[index]]
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> + Clone {
         (0..self.len()).map(|index| self.get(index))
     }
 }

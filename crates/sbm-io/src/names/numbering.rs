@@ -67,6 +67,11 @@ impl Numbering {
         (Names::range(first, count), Self { small, small_count, places: Vec::new() })
     }
 
+    /// For the keys `0..count`, and further ones that stand for the nodes `twins`.
+    pub(crate) fn with_twins(count: usize, twins: Vec<u32>) -> Self {
+        Self { places: (0..count as u32).chain(twins).collect(), ..Self::range(0, count).1 }
+    }
+
     pub(crate) fn new(ids: Ids, seen: Seen) -> (Names, Self) {
         let mut count = 0;
         let before = |bits: &u64| {
@@ -90,7 +95,7 @@ impl Numbering {
             names = Names(Store::Numbers(numbers));
         }
         let mut texts = ids.into_texts();
-        if texts.len() > 0 {
+        if !texts.is_empty() {
             if count > 0 {
                 let numbers = (0..names.len()).map(|node| names.bytes(node));
                 texts = numbers.chain(texts.iter().map(Into::into)).collect();

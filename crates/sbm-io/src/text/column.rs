@@ -40,6 +40,23 @@ impl Column {
         self.0.parse::<usize>().is_ok()
     }
 
+    /// The column of this name or, for a list, all its items.
+    pub(crate) fn find_all(
+        &self,
+        header: &[Vec<u8>],
+        width: usize,
+    ) -> Result<Vec<usize>, ErrorKind> {
+        self.find(header, width).map(|column| vec![column]).or_else(|absent| {
+            let list = |name: &[u8]| name.iter().rposition(|&byte| byte == b'[');
+            let is_item = |&at: &usize| {
+                list(&header[at]).is_some_and(|end| self.is_called(&header[at][..end]))
+            };
+            Some((0..header.len()).filter(is_item).collect::<Vec<_>>())
+                .filter(|items| !items.is_empty())
+                .ok_or(absent)
+        })
+    }
+
     pub(crate) fn find(&self, header: &[Vec<u8>], width: usize) -> Result<usize, ErrorKind> {
         let exact = header.iter().position(|name| name == self.0.as_bytes());
         let named = exact.or_else(|| header.iter().position(|name| self.is_called(name)));
@@ -53,8 +70,21 @@ impl Column {
     }
 }
 
-/// A column's name in lower case, without spaces or punctuation.
+/// A column's name in lower case, without spaces or punctuation, and without the type in Neo4j's
+/// `weight:float` or the remark in `weight (kg)`.
 pub(crate) fn plain_name(name: &[u8]) -> String {
+    let name = String::from_utf8_lossy(name).to_lowercase();
+    let name = name
+        .strip_suffix(')')
+        .and_then(|name| name.rsplit_once('('))
+        .map_or(&*name, |parts| parts.0);
+    let types = [":int", ":long", ":float", ":double", ":string"];
+    let name = types.iter().find_map(|kind| name.strip_suffix(kind)).unwrap_or(name);
+    letters(name.as_bytes())
+}
+
+/// The letters and digits of a name, in lower case.
+pub(crate) fn letters(name: &[u8]) -> String {
     let name = String::from_utf8_lossy(name).to_lowercase();
     name.chars().filter(|letter| letter.is_alphanumeric()).collect()
 }
@@ -82,6 +112,19 @@ pub(crate) fn listed(names: &[String]) -> String {
         }
         _ => names.join(", "),
     }
+}
+
+/// The summary's line on what was left unused, if anything was.
+pub(crate) fn unused_note(names: impl Iterator<Item = String>) -> Option<String> {
+    let names: Vec<_> = names.collect();
+    (!names.is_empty()).then(|| format!("not used: {}", listed(&names)))
+}
+
+/// Whether no two rows have the same cell in a column.
+pub(crate) fn is_distinct(rows: &[Row], column: usize) -> bool {
+    let mut cells: Vec<_> = rows.iter().map(|row| row.cell(column)).collect();
+    cells.sort_unstable();
+    cells.is_sorted_by(|a, b| a < b)
 }
 
 /// Whether a column holds a run of consecutive integers, each once.

@@ -4,20 +4,29 @@ mod column;
 mod number;
 mod rows;
 mod sample;
+mod skipped;
 
+use std::collections::BTreeSet;
 use std::io::{Cursor, Read};
+use std::sync::{Arc, OnceLock};
 
 use memchr::{memchr, memchr_iter, memchr2, memrchr2};
 use rayon::prelude::*;
 
 pub use column::Column;
-pub(crate) use column::{column_name, counts_from, counts_up, find_named, listed, plain_name};
-pub(crate) use number::{Decimal, is_integer, is_missing, leading_numbers, parse, small_number};
-pub(crate) use rows::{Comments, Dialect, Field, Rows, cell};
+pub(crate) use column::{
+    column_name, counts_from, counts_up, find_named, is_distinct, letters, listed, plain_name,
+    unused_note,
+};
+pub(crate) use number::{
+    Decimal, is_integer, is_missing, is_no_name, leading_numbers, parse, small_number,
+};
+pub(crate) use rows::{Comments, Dialect, Field, Rows, cell, is_dictionary};
 pub use sample::TableOptions;
 pub(crate) use sample::{Preamble, Row, Sample};
+pub(crate) use skipped::Skipped;
 
-use crate::error::{ErrorKind, Result, malformed};
+use crate::error::{ErrorKind, Result};
 use crate::input::Stream;
 use crate::limits;
 
@@ -26,7 +35,21 @@ const BLOCK_BYTES: usize = 1 << 18;
 const BLOCKS_PER_THREAD: usize = 6;
 const MOST_BLOCKS: usize = 32;
 
+/// The columns that a reader has settled on. Parquet leaves the others empty from then on.
+pub(crate) type Wanted = Arc<OnceLock<BTreeSet<usize>>>;
+
+/// What the text was made from, which settles some of what must otherwise be seen from it.
+#[derive(Clone)]
+pub(crate) enum Origin {
+    Text,
+    Workbook,
+    Array,
+    Parquet(Wanted),
+}
+
 pub(crate) struct Text {
+    pub origin: Origin,
+    pub skipped: Skipped,
     stream: Stream,
     /// Read, but not yet handed on.
     pending: Vec<u8>,
@@ -56,15 +79,26 @@ impl Block {
 }
 
 impl Text {
-    pub fn new(stream: Stream, size: Option<u64>) -> Result<Self> {
+    pub fn new(stream: Stream, size: Option<u64>, origin: Origin) -> Result<Self> {
         let size = size.map(|size| size as usize);
-        let mut text = Self { stream, pending: Vec::new(), line: 1, ended: false, taken: 0, size };
+        // Parquet's header is no row, so that a line in a message is the number of its row.
+        let line = u64::from(!matches!(origin, Origin::Parquet(_)));
+        let (skipped, pending, ended, taken) = Default::default();
+        let mut text = Self { origin, skipped, stream, pending, line, ended, taken, size };
         text.read_more()?;
-        if memchr(0, &text.pending).is_some() {
-            let cause = "this is not text in UTF-8, or in UTF-16 with a byte-order mark";
-            return Err(malformed(cause).into());
-        }
         Ok(text)
+    }
+
+    /// Whether the file itself is text.
+    pub fn is_plain(&self) -> bool {
+        matches!(self.origin, Origin::Text)
+    }
+
+    /// Promises that no other columns will be looked at.
+    pub fn want(&self, columns: impl IntoIterator<Item = usize>) {
+        if let Origin::Parquet(wanted) = &self.origin {
+            wanted.get_or_init(|| columns.into_iter().collect());
+        }
     }
 
     /// The bytes that have been read ahead.
@@ -191,6 +225,7 @@ impl Text {
         while self.next_block(dialect, &mut block)? {
             let mut rows = Rows::new(&block.bytes, dialect);
             rows.try_for_each(&mut visit).map_err(|kind| kind.at(block.line_at(rows.start)))?;
+            self.skipped.comments += rows.comments;
         }
         Ok(())
     }

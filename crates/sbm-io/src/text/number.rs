@@ -15,7 +15,13 @@ pub(crate) fn is_integer(text: &[u8]) -> bool {
 
 /// Whether a cell is one of the ways in which spreadsheets, R and databases write "no value".
 pub(crate) fn is_missing(text: &[u8]) -> bool {
-    matches!(text, b"" | b"NA" | b"N/A" | b"#N/A" | b"n/a" | b"NULL" | b"null" | b"<NA>")
+    matches!(text, b"" | b"NA" | b"N/A" | b"#N/A" | b"n/a" | b"<NA>" | b"NaN" | b"nan")
+        || matches!(text, b"NULL" | b"null" | b"\\N")
+}
+
+/// Whether a cell is missing, or is what a spreadsheet shows for a formula that failed.
+pub(crate) fn is_no_name(text: &[u8]) -> bool {
+    is_missing(text) || matches!(text, b"#DIV/0!" | b"#REF!" | b"#VALUE!" | b"#NUM!" | b"#NAME?")
 }
 
 /// The value of up to eight digits without a leading zero: text that its value gives back.

@@ -1,5 +1,4 @@
-//! Splits text into rows of fields. The `csv` crate knows neither runs of blanks nor comments
-//! that may be names, and copies every field.
+//! Splits text into rows of fields. `benches/splitter.rs` measures this against `csv-core`.
 
 use std::borrow::Cow;
 
@@ -29,8 +28,8 @@ pub(crate) struct Dialect {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) enum Comments {
     All,
-    /// Those that do not start with a name such as `#rust`.
-    Spaced,
+    /// Those that would not pass as a row.
+    Prose,
     None,
 }
 
@@ -64,13 +63,20 @@ impl Dialect {
 
     /// Whether a line that starts with a comment mark would also pass as a row.
     fn could_be_row(self, line: &[u8]) -> bool {
-        starts_with_marked_name(line)
-            && line.iter().any(|&byte| byte == self.separator || byte == b'\t')
+        // Programs put no space after a separator, and prose always does.
+        let splits = |pair: &[u8]| pair[0] == self.separator && pair[1] != b' ';
+        (self.separator != b' ' && line.windows(2).skip(2).any(splits))
+            || (starts_with_marked_name(line)
+                && line.iter().any(|&byte| byte == self.separator || byte == b'\t'))
     }
 }
 
 pub(super) fn starts_with_marked_name(text: &[u8]) -> bool {
     matches!(text, [b'#' | b'%', next, ..] if next.is_ascii_alphanumeric() || *next == b'_' || *next > 127)
+}
+
+pub(crate) fn is_dictionary(cell: &[u8]) -> bool {
+    matches!(cell, b"{}" | [b'{', b'\'' | b'"', .., b'}'])
 }
 
 pub(crate) struct Rows<'a> {
@@ -84,14 +90,16 @@ pub(crate) struct Rows<'a> {
     pub fields: Vec<Field<'a>>,
     /// Whether the current row holds a separator.
     pub separated: bool,
-    /// Where the first comment that could have been a row starts.
+    /// Where the last comment that could have been a row starts.
     pub doubtful_comment: Option<usize>,
+    /// How many lines were comments.
+    pub comments: usize,
 }
 
 impl<'a> Rows<'a> {
     pub fn new(text: &'a [u8], dialect: Dialect) -> Self {
-        let fields = Vec::new();
-        Self { text, dialect, at: 0, start: 0, fields, separated: false, doubtful_comment: None }
+        let (at, start, fields, separated, doubtful_comment, comments) = Default::default();
+        Self { text, dialect, at, start, fields, separated, doubtful_comment, comments }
     }
 
     pub fn try_for_each(
@@ -111,7 +119,9 @@ impl<'a> Rows<'a> {
             self.start = self.at;
             self.fields.clear();
             self.skip_blanks();
-            if !self.skip_comment() {
+            if self.skip_comment() {
+                self.comments += 1;
+            } else {
                 self.split()?;
             }
             self.at = after_line_end(self.text, self.at);
@@ -167,10 +177,10 @@ impl<'a> Rows<'a> {
         }
         let end = line_end(self.text, self.at);
         if self.dialect.could_be_row(&self.text[self.at..end]) {
-            if self.dialect.comments == Comments::Spaced {
+            if self.dialect.comments == Comments::Prose {
                 return false;
             }
-            self.doubtful_comment.get_or_insert(self.at);
+            self.doubtful_comment = Some(self.at);
         }
         self.at = end;
         true
@@ -183,8 +193,7 @@ impl<'a> Rows<'a> {
             let field = match self.peek() {
                 b'"' => self.quoted_field()?,
                 b'#' | b'%' if blanks && self.fields.len() >= 2 && self.skip_comment() => break,
-                // NetworkX ends a row with a Python dictionary.
-                b'{' if blanks && self.fields.len() == 2 => self.take(line_end(self.text, self.at)),
+                b'{' if self.ends_in_dictionary() => self.take(line_end(self.text, self.at)),
                 _ => self.plain_field(),
             };
             self.fields.push(field);
@@ -196,6 +205,13 @@ impl<'a> Rows<'a> {
             self.skip_blanks();
         }
         Ok(())
+    }
+
+    /// NetworkX ends a row with a Python dictionary, which it does not quote.
+    fn ends_in_dictionary(&self) -> bool {
+        // Checked first, so that a long row of braces is not searched again for each.
+        (1..16).contains(&self.fields.len())
+            && is_dictionary(self.text[self.at..line_end(self.text, self.at)].trim_ascii_end())
     }
 
     #[inline(always)]

@@ -1,9 +1,10 @@
 //! What a table's first rows say about it: its separator, and where its header and data start.
 
 use super::rows::starts_with_marked_name;
-use super::{Comments, Decimal, Dialect, Rows, Text, is_missing, lines};
+use super::{Comments, Decimal, Dialect, Origin, Rows, Skipped, Text, is_missing, lines};
 use crate::error::Result;
 use crate::limits;
+use crate::write::GUARDED_START;
 
 const SAMPLED_ROWS: usize = 200;
 /// A header is looked for this far down.
@@ -18,6 +19,8 @@ pub struct TableOptions {
     pub header: Option<bool>,
     /// Whether lines that start with `#` or `%` are comments.
     pub comments: Option<bool>,
+    /// The sheet of a workbook, by its position from 1.
+    pub sheet: Option<usize>,
 }
 
 pub(crate) struct Row {
@@ -40,7 +43,10 @@ pub(crate) struct Sample {
     pub comments: Vec<Vec<u8>>,
     /// Whether `rows` are all the rows.
     pub complete: bool,
-    options: TableOptions,
+    /// The user's, and those that the origin of the text settles.
+    pub options: TableOptions,
+    /// Whether the first row is the header, whatever it looks like.
+    has_schema: bool,
     /// Where the last of `rows` ends.
     end: usize,
 }
@@ -57,11 +63,24 @@ pub(crate) struct Preamble {
 
 impl Sample {
     pub fn take(text: &mut Text, options: TableOptions) -> Result<Self> {
+        let spelled = |header| TableOptions {
+            separator: Some(b'\t'),
+            comments: Some(false),
+            header,
+            ..options
+        };
+        let options = match text.origin {
+            Origin::Text => options,
+            Origin::Workbook => spelled(options.header),
+            Origin::Array => spelled(Some(false)),
+            Origin::Parquet(_) => spelled(Some(true)),
+        };
+        let has_schema = matches!(text.origin, Origin::Parquet(_));
         let comments = match options.comments {
             Some(false) => Comments::None,
             _ => Comments::All,
         };
-        let spaced = Dialect { comments: Comments::Spaced, ..Dialect::BLANKS };
+        let spaced = Dialect { comments: Comments::Prose, ..Dialect::BLANKS };
         while !text.ended
             && (text.head().is_empty() || text.pending.len() < limits::LINE_BYTES / 8)
             && first_rows(text.head(), spaced).0.len() < 2 * PREAMBLE_ROWS
@@ -71,23 +90,30 @@ impl Sample {
         let head = text.head();
         let mut dialect = choose_dialect(head, comments, options.separator);
         if options.comments.is_none() {
-            let other = choose_dialect(head, Comments::Spaced, options.separator);
-            let marked =
-                |row: &Row| starts_with_marked_name(row.cell(1)) && !is_missing(row.cell(1));
+            let other = choose_dialect(head, Comments::Prose, options.separator);
+            let marked = |row: &Row| match row.cell(1) {
+                id @ [b'#' | b'%', _, ..] if !is_missing(id) => {
+                    other.separator != b' ' || starts_with_marked_name(id)
+                }
+                _ => false,
+            };
             if first_rows(head, other).0.iter().any(marked) {
                 dialect = other;
             }
         }
         let (rows, end) = first_rows(head, dialect);
         let cells = rows.iter().flat_map(|row| row.fields.iter().take(100)).map(Vec::as_slice);
-        dialect.decimal = Decimal::of(cells, dialect.separator == b';');
+        if text.is_plain() {
+            dialect.decimal = Decimal::of(cells, dialect.separator == b';');
+        }
         let above = &head[..rows.first().map_or(end, |row| row.start)];
         let comments = lines(above).filter_map(|(_, line)| match line.trim_ascii_start() {
             [b'#' | b'%', comment @ ..] => Some(comment.trim_ascii().to_vec()),
             _ => None,
         });
         let complete = text.ended && end == head.len();
-        Ok(Self { dialect, rows, complete, comments: comments.take(1000).collect(), options, end })
+        let comments = comments.take(1000).collect();
+        Ok(Self { dialect, rows, complete, comments, options, has_schema, end })
     }
 
     /// The rows that are surely data.
@@ -117,6 +143,9 @@ impl Sample {
         let headless = |titles| Preamble { header: Vec::new(), first_row: titles, titles };
         if self.options.header == Some(false) {
             return headless(0);
+        }
+        if let Some(names) = top.first().filter(|_| self.has_schema) {
+            return Preamble { header: names.fields.clone(), first_row: 1, titles: 0 };
         }
         // Below other rows, a header must not look like one more of them.
         let stands_out = |at: usize| {
@@ -186,6 +215,14 @@ impl Sample {
         corner.or_else(|| (0..above_data).rfind(words))
     }
 
+    /// Whether the table is one of ours in which formulas have a guard. Ask before the preamble
+    /// is skipped.
+    pub fn is_guarded(&self, header: &[Vec<u8>], text: &Text) -> bool {
+        let is_ours = matches!(header, [first, second, ..]
+            if first == b"node" && matches!(&second[..], b"community" | b"x0" | b"row"));
+        is_ours && (self.dialect.separator == b',' || text.head().starts_with(GUARDED_START))
+    }
+
     /// Leaves `text` at the first row of data, and returns the dialect of the rest.
     pub fn skip_preamble(&self, preamble: &Preamble, text: &mut Text) -> Dialect {
         let mut dialect = self.dialect;
@@ -193,15 +230,16 @@ impl Sample {
             return dialect;
         }
         let mut rows = Rows::new(text.head(), dialect);
-        rows.at = self.rows.get(preamble.first_row - 1).map_or(self.end, |row| row.start);
-        let end = rows.advance().map_or(self.end, |_| rows.at);
+        let end = (0..preamble.first_row).try_for_each(|_| rows.advance().map(drop));
+        let end = end.map_or(self.end, |()| rows.at);
+        text.skipped = Skipped { titles: preamble.titles, comments: rows.comments, ..text.skipped };
         text.skip(end);
         // Spreadsheets and data frames write a header, and neither comment nor quote `#rust`.
         if !preamble.header.is_empty()
             && dialect.separator != b' '
             && self.options.comments.is_none()
         {
-            dialect.comments = Comments::Spaced;
+            dialect.comments = Comments::Prose;
         }
         dialect
     }

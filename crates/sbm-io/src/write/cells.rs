@@ -7,6 +7,18 @@ use rayon::prelude::*;
 use crate::Names;
 use crate::text::Decimal;
 
+/// How a table with tabs starts if any of its cells has a guard. In one that starts otherwise, an
+/// apostrophe is part of the name.
+pub(crate) const GUARDED_START: &[u8] = b"\"node\"\t";
+
+/// The first cell of the header and the separator after it, for a table with these names.
+pub(super) fn start<'a>(separator: u8, mut names: impl Iterator<Item = &'a Names>) -> Vec<u8> {
+    if separator == b'\t' && names.any(|names| names.find_text(is_formula).is_some()) {
+        return GUARDED_START.into();
+    }
+    [&b"node"[..], &[separator]].concat()
+}
+
 /// The separator that an extension asks for.
 pub(super) fn separator(extension: &str) -> u8 {
     if extension == "csv" { b',' } else { b'\t' }
@@ -51,25 +63,29 @@ pub(super) fn push_name(names: &Names, node: usize, separator: u8, text: &mut Ve
     if names.are_plain() { text.extend_from_slice(name) } else { push_text(name, separator, text) }
 }
 
-/// Quotes what a reader would otherwise split, trim or skip, and guards a formula in a CSV file.
+/// Quotes what a reader would otherwise split, trim or skip, and guards a formula.
 pub(super) fn push_text(name: &[u8], separator: u8, text: &mut Vec<u8>) {
-    let guard = separator == b',' && is_formula(name);
+    let guard = if is_formula(name) { &b"'"[..] } else { b"" };
     let special =
         |byte: u8| matches!(byte, b'"' | b'\n' | b'\r' | b'\t' | b';') | (byte == separator);
     let quote = name.iter().fold(false, |found, &byte| found | special(byte))
         || matches!(name.first(), Some(b'#' | b'%'))
         || name.trim_ascii().len() < name.len();
-    text.extend(quote.then_some(b'"'));
-    text.extend(guard.then_some(b'\''));
     if quote {
-        for &byte in name {
-            text.extend((byte == b'"').then_some(b'"'));
-            text.push(byte);
-        }
-        text.push(b'"');
+        push_quoted(guard, name, text);
     } else {
+        text.extend_from_slice(guard);
         text.extend_from_slice(name);
     }
+}
+
+pub(crate) fn push_quoted(guard: &[u8], cell: &[u8], text: &mut Vec<u8>) {
+    text.push(b'"');
+    for &byte in guard.iter().chain(cell) {
+        text.extend((byte == b'"').then_some(b'"'));
+        text.push(byte);
+    }
+    text.push(b'"');
 }
 
 /// Whether a spreadsheet would evaluate `name`. Apostrophes before a formula count as part of it,
@@ -88,7 +104,7 @@ fn is_formula(name: &[u8]) -> bool {
     }
 }
 
-/// The name that a cell of our own CSV stands for.
+/// The name that a cell of one of our own tables stands for.
 pub(crate) fn unguarded(cell: &[u8]) -> &[u8] {
     cell.strip_prefix(b"'").filter(|name| is_formula(name)).unwrap_or(cell)
 }

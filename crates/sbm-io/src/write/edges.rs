@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use super::Output;
 use super::cells::{push_number, separator, write_rows};
-use crate::error::{Result, malformed};
+use super::{Output, format};
+use crate::error::Result;
 
 const BATCH: usize = 1 << 17;
 
@@ -12,14 +12,17 @@ const BATCH: usize = 1 << 17;
 ///
 /// `.mtx` gives Matrix Market, which numbers the nodes from 1 and keeps those without edges; its
 /// entries wait in a temporary file until their count is known. `.csv` gives an edge list with
-/// commas and a header, and any other name one with tabs. Returns the number of edges.
+/// commas and a header, and `.tsv` one with tabs. Returns the number of edges.
+///
+/// Fails with a broken pipe if the reader leaves, as the edges are then not all counted.
 pub fn write_edges(
     output: Output,
     nodes: usize,
     edges: impl IntoIterator<Item = (u32, u32)>,
 ) -> Result<u64> {
+    check_edges_format(&output)?;
     let mut count = 0;
-    output.complete(|out| {
+    output.deliver(|out| {
         let edges = edges.into_iter();
         match &*out.extension() {
             "mtx" => {
@@ -33,12 +36,6 @@ pub fn write_edges(
                 io::Seek::rewind(&mut entries)?;
                 io::copy(&mut entries, out)?;
             }
-            other @ ("graphml" | "gexf" | "gml" | "net" | "graph" | "metis" | "npz" | "parquet"
-            | "json") => {
-                let cause =
-                    format!("edges can be written as .tsv, .csv or .mtx, but not as .{other}");
-                return Err(malformed(cause).into());
-            }
             extension => {
                 if extension == "csv" {
                     writeln!(out, "source,target")?;
@@ -49,6 +46,11 @@ pub fn write_edges(
         Ok(())
     })?;
     Ok(count)
+}
+
+/// Fails if [`write_edges`] has no format for the name of `output`.
+pub fn check_edges_format(output: &Output) -> Result<()> {
+    format::check(output, "edges", &["csv", "mtx"])
 }
 
 fn write_pairs(

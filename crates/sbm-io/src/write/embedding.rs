@@ -6,13 +6,13 @@ use std::path::{Path, PathBuf};
 use ndarray_npy::{WriteNpyError, WriteNpyExt};
 use sbm_core::Embedding;
 
-use super::Output;
-use super::cells::{push_name, push_number, separator, write_rows};
+use super::cells::{push_name, push_number, separator, start, write_rows};
+use super::{Output, format};
 use crate::Names;
-use crate::error::{Error, Result, malformed};
+use crate::error::Result;
 
 /// Writes `.npy`, as 32-bit rows in the order of `names`, or else a table with the columns `node`,
-/// `x0`, `x1` and so on: with commas for `.csv`, with tabs for any other name. No digit is lost.
+/// `x0`, `x1` and so on: with commas for `.csv`, with tabs for `.tsv`. No digit is lost.
 pub fn write_embedding(output: Output, names: &Names, embedding: &Embedding) -> Result<()> {
     check_embedding_format(&output)?;
     output.complete(|out| {
@@ -25,9 +25,9 @@ pub fn write_embedding(output: Output, names: &Names, embedding: &Embedding) -> 
             })?);
         }
         let separator = separator(&extension);
-        let columns: String =
-            (0..rows.ncols()).map(|at| format!("{}x{at}", char::from(separator))).collect();
-        writeln!(out, "node{columns}")?;
+        let columns: Vec<_> = (0..rows.ncols()).map(|at| format!("x{at}")).collect();
+        out.write_all(&start(separator, [names].into_iter()))?;
+        writeln!(out, "{}", columns.join(&char::from(separator).to_string()))?;
         Ok(write_rows(out, names.len(), 12 * rows.ncols(), |node, text| {
             push_name(names, node, separator, text);
             for &value in rows.row(node) {
@@ -41,14 +41,7 @@ pub fn write_embedding(output: Output, names: &Names, embedding: &Embedding) -> 
 
 /// Fails if [`write_embedding`] has no format for the name of `output`.
 pub fn check_embedding_format(output: &Output) -> Result<()> {
-    match &*output.extension() {
-        other @ ("json" | "parquet" | "npz" | "graphml" | "gexf") => {
-            let cause =
-                format!("vectors can be written as .npy, .tsv or .csv, but not as .{other}");
-            Err(Error::from(malformed(cause)).in_file(output.path()))
-        }
-        _ => Ok(()),
-    }
+    format::check(output, "vectors", &["csv", "npy"])
 }
 
 /// Where the names of the rows of the `.npy` file at `array` are kept.
@@ -59,7 +52,8 @@ pub fn row_names_path(array: &Path) -> PathBuf {
 /// Writes the columns `node` and `row`, since a `.npy` file has no place for names.
 pub fn write_row_names(output: Output, names: &Names) -> Result<()> {
     output.complete(|out| {
-        writeln!(out, "node\trow")?;
+        out.write_all(&start(b'\t', [names].into_iter()))?;
+        writeln!(out, "row")?;
         Ok(write_rows(out, names.len(), 16, |node, text| {
             push_name(names, node, b'\t', text);
             text.push(b'\t');

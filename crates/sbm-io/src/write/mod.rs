@@ -3,14 +3,15 @@
 mod cells;
 mod edges;
 mod embedding;
+mod format;
 mod json;
 mod output;
 mod parquet;
 mod table;
 mod xml;
 
-pub(crate) use cells::unguarded;
-pub use edges::write_edges;
+pub(crate) use cells::{GUARDED_START, push_quoted, unguarded};
+pub use edges::{check_edges_format, write_edges};
 pub use embedding::{check_embedding_format, row_names_path, write_embedding, write_row_names};
 pub use output::Output;
 pub use table::{ResultTable, name_new_classes, write_labels};

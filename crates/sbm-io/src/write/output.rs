@@ -4,25 +4,31 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
 use flate2::Compression;
 use flate2::write::GzEncoder;
-use tempfile::{NamedTempFile, TempPath};
 
 use crate::error::{Error, Result};
 use crate::input::extension;
 
 type Raw = Box<dyn Write + Send>;
 
-/// Where a result goes. A file is written beside its target and takes the target's place in
-/// [`Output::finish`], so until then the old file stays whole. A name that ends in `.gz` or `.zst`
-/// is compressed. Standard output, pipes and devices are written directly.
+/// Where a result goes. A file is written beside its target, on Linux without a name, and is synced
+/// and put in the target's place in [`Output::finish`]. Until then the old file stays whole. A name
+/// that ends in `.gz` or `.zst` is compressed.
+///
+/// Standard output, pipes and devices are written directly. A reader that leaves has had what it
+/// wanted, which is no error.
 pub struct Output {
     path: PathBuf,
     /// The regular file to replace, with links resolved.
     target: Option<PathBuf>,
     /// Made at the first write, so that a run that is stopped earlier leaves nothing behind.
-    open: Option<(BufWriter<Encoder>, Option<TempPath>)>,
+    open: Option<Open>,
+    reader_left: bool,
 }
+
+type Open = (BufWriter<Encoder>, Option<AtomicWriteFile>);
 
 enum Encoder {
     Plain(Raw),
@@ -33,7 +39,7 @@ enum Encoder {
 impl Output {
     /// Standard output.
     pub fn stdout() -> Self {
-        Self { path: "-".into(), target: None, open: None }
+        Self { path: "-".into(), target: None, open: None, reader_left: false }
     }
 
     /// Checks that `path` can be written, and changes nothing yet. `-` is standard output.
@@ -71,8 +77,27 @@ impl Output {
     }
 
     /// Finishes after `write`, and names the file in any error.
-    pub(crate) fn complete(mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        write(&mut self).and_then(|()| Ok(self.close()?)).map_err(|error| self.error(error))
+    pub(crate) fn complete(self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.deliver(write)
+            .or_else(|error| if error.is_closed_pipe() { Ok(()) } else { Err(error) })
+    }
+
+    /// Like [`Output::complete`], but a reader that leaves is an error.
+    pub(crate) fn deliver(mut self, write: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        let outcome = write(&mut self).and_then(|()| Ok(self.close()?));
+        // A library's writer may have wrapped the cause in an error of its own.
+        let plain = |error| {
+            if self.reader_left { io::Error::from(io::ErrorKind::BrokenPipe).into() } else { error }
+        };
+        outcome.map_err(|error: Error| self.error(plain(error)))
+    }
+
+    fn watch<T>(
+        &mut self,
+        act: impl FnOnce(&mut BufWriter<Encoder>) -> io::Result<T>,
+    ) -> io::Result<T> {
+        act(self.writer()?)
+            .inspect_err(|error| self.reader_left |= error.kind() == io::ErrorKind::BrokenPipe)
     }
 
     fn is_stdout(&self) -> bool {
@@ -87,11 +112,11 @@ impl Output {
         })
     }
 
-    fn start(&self) -> io::Result<(BufWriter<Encoder>, Option<TempPath>)> {
+    fn start(&self) -> io::Result<Open> {
         let (raw, temporary): (Raw, _) = match &self.target {
             Some(target) => {
-                let (file, path) = temporary_beside(target)?.into_parts();
-                (Box::new(file), Some(path))
+                let file = AtomicWriteFile::open(target)?;
+                (Box::new(file.try_clone()?), Some(file))
             }
             None if self.is_stdout() => (Box::new(io::stdout()), None),
             None => (Box::new(File::options().append(true).open(&self.path)?), None),
@@ -125,10 +150,7 @@ impl Output {
         };
         raw.flush()?;
         drop(raw);
-        match temporary.zip(self.target.as_ref()) {
-            Some((temporary, target)) => Ok(temporary.persist(target)?),
-            None => Ok(()),
-        }
+        temporary.map_or(Ok(()), AtomicWriteFile::commit)
     }
 }
 
@@ -157,30 +179,18 @@ fn check(path: &Path) -> io::Result<Option<PathBuf>> {
             folder.canonicalize()?.join(name)
         }
     };
-    temporary_beside(&target)?;
+    AtomicWriteFile::open(&target)?;
     Ok(Some(target))
-}
-
-fn temporary_beside(target: &Path) -> io::Result<NamedTempFile> {
-    let old = fs::metadata(target).ok().map(|old| old.permissions());
-    let create = |path: &Path| {
-        // Unlike the library's own files, this one gets the usual permissions.
-        let file = File::create_new(path)?;
-        old.clone().map_or(Ok(()), |old| file.set_permissions(old)).map(|()| file)
-    };
-    tempfile::Builder::new()
-        .prefix("sbm-partial-")
-        .make_in(target.parent().unwrap_or(target), create)
 }
 
 impl Write for Output {
     #[inline]
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer()?.write(bytes)
+        self.watch(|writer| writer.write(bytes))
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.writer()?.flush()
+        self.watch(Write::flush)
     }
 }
 

@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use sbm_core::{Error, Graph, Partition};
 
-use super::cells::{push_name, push_number, push_text, separator, write_rows};
-use super::{Output, json, parquet, xml};
-use crate::Names;
+use super::cells::{push_name, push_number, push_text, separator, start, write_rows};
+use super::{Output, format, json, parquet, xml};
 use crate::error::{ErrorKind, Result, malformed, quoted};
+use crate::{Annotations, Names};
 
 /// A table with the columns `node`, `community` and `confidence`, and any further ones.
 /// A node without a community has empty cells.
@@ -17,6 +17,7 @@ pub struct ResultTable<'a> {
     /// Every column after the node's.
     pub(super) columns: Vec<(String, Values<'a>)>,
     pub(super) graph: Option<&'a Graph>,
+    pub(super) annotations: Option<&'a Annotations>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -42,7 +43,7 @@ impl<'a> ResultTable<'a> {
             ("community".into(), Values::Groups(partition, None)),
             ("confidence".into(), Values::Shares(partition, None)),
         ];
-        Self { names, columns, graph: None }
+        Self { names, columns, graph: None, annotations: None }
     }
 
     /// Sets a probability for each node, written to four decimals. NaN gives an empty cell.
@@ -73,11 +74,19 @@ impl<'a> ResultTable<'a> {
         Self { graph: Some(graph), ..self }
     }
 
-    /// Writes `.csv`, `.json`, `.parquet`, `.graphml` or `.gexf` by the extension of `output`,
-    /// and tab-separated text for any other name.
+    /// Sets what GraphML and GEXF files keep of the input. It must come from the reading that gave
+    /// the names.
+    pub fn annotations(self, annotations: impl Into<Option<&'a Annotations>>) -> Self {
+        Self { annotations: annotations.into(), ..self }
+    }
+
+    /// Writes `.tsv`, `.csv`, `.json`, `.parquet`, `.graphml` or `.gexf` by the extension of
+    /// `output`, and tab-separated text without one.
     ///
-    /// Fails if the columns differ in length, or if the format cannot hold one of the names.
+    /// Fails for another format, if the format cannot hold one of the names, or if the columns
+    /// differ in length.
     pub fn write(&self, output: Output) -> Result<()> {
+        Self::check_format(&output)?;
         output.complete(|out| {
             self.check_lengths()?;
             let Values::Groups(partition, Some(classes)) = self.columns[0].1 else {
@@ -92,7 +101,18 @@ impl<'a> ResultTable<'a> {
 
     /// Fails if a table of these nodes could not be written to `output`: before the work, not after.
     pub fn check(output: &Output, names: &Names) -> Result<()> {
+        Self::check_format(output)?;
         check_names(&output.extension(), names).map_err(|kind| output.error(kind))
+    }
+
+    /// Fails if no table can be written to `output`.
+    pub fn check_format(output: &Output) -> Result<()> {
+        format::check(output, "a result", &["csv", "json", "parquet", "graphml", "gexf"])
+    }
+
+    /// Whether `output` is to hold the graph as well.
+    pub fn holds_graph(output: &Output) -> bool {
+        matches!(&*output.extension(), "graphml" | "gexf")
     }
 
     fn write_format(&self, out: &mut Output) -> Result<()> {
@@ -103,8 +123,8 @@ impl<'a> ResultTable<'a> {
         }
         match &*extension {
             "json" => Ok(json::write(self, out)?),
-            "graphml" => Ok(xml::write_graphml(self, out)?),
-            "gexf" => Ok(xml::write_gexf(self, out)?),
+            "graphml" => Ok(xml::graphml::write(self, out)?),
+            "gexf" => Ok(xml::gexf::write(self, out)?),
             "parquet" => Ok(parquet::write(self, out).map_err(io::Error::other)?),
             _ => self.write_text(out, separator(&extension)),
         }
@@ -122,11 +142,16 @@ impl<'a> ResultTable<'a> {
     }
 
     fn write_text(&self, out: &mut Output, separator: u8) -> Result<()> {
-        let mut header = b"node".to_vec();
+        let classes = self.columns.iter().filter_map(|(_, values)| match values {
+            Values::Groups(_, classes) => *classes,
+            Values::Shares(..) => None,
+        });
+        let mut header = start(separator, classes.chain([self.names]));
         for (name, _) in &self.columns {
-            header.push(separator);
             push_text(name.as_bytes(), separator, &mut header);
+            header.push(separator);
         }
+        header.pop();
         header.push(b'\n');
         out.write_all(&header)?;
         Ok(write_rows(out, self.names.len(), 16, |node, text| {
@@ -154,11 +179,6 @@ fn check_names(extension: &str, names: &Names) -> Result<(), ErrorKind> {
     let can_hold: fn(char) -> bool = match extension {
         "json" => |_| true,
         "graphml" | "gexf" => xml::can_hold,
-        "gml" | "net" | "mtx" | "npy" | "npz" | "xls" | "xlsx" | "svg" | "png" => {
-            return Err(malformed(
-                "a result can be written as .tsv, .csv, .json, .parquet, .graphml or .gexf",
-            ));
-        }
         _ => return Ok(()),
     };
     match names

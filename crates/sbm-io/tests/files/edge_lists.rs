@@ -100,9 +100,10 @@ fn what_is_ambiguous_is_refused_until_an_option_settles_it() {
     let rows = |row: fn(u32) -> String| (0..12).map(row).collect::<String>();
     let numbered = rows(|at| format!("{at},{},{}\n", at % 5, 5 + at % 3));
     let with_ids = rows(|at| format!("{},{},{at}\n", at % 5, 5 + at % 3));
-    for content in [&numbered, &with_ids, "1 2 1700000000\n", "1 2 3 4 5\n2 3\n3 4 5\n"] {
+    for content in [&numbered, &with_ids, "1 2 1700000000\n"] {
         assert!(matches!(refusal("g", content).kind(), ErrorKind::Columns(_)), "{content}");
     }
+    assert!(matches!(refusal("g", "1 2 3 4 5\n2 3\n3 4 5\n").kind(), ErrorKind::Ragged));
     let reader = GraphReader::default().source(Column::from("2")).target(Column::from("3"));
     let chosen = read_with(reader, "g", numbered).unwrap();
     assert_eq!((chosen.names.len(), chosen.graph.is_weighted()), (8, false));

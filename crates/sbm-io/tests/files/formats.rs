@@ -60,7 +60,6 @@ fn a_square_edge_list_is_no_matrix() {
     assert_eq!(edges(&read("g", "1 2 4\n2 3 5\n1 3 6\n")), "1-2:4 1-3:6 2-3:5");
     let matrix = read("g", "0 1 1\n1 0 0\n0 0 0\n");
     assert_eq!((&*edges(&matrix), matrix.reading.direction), ("0-1 0-2", Direction::Directed));
-    assert!(refusal("g", "0 1 0 0 1\n1 0 0 1 1\n").to_string().contains("2 rows and 5 columns"));
 }
 
 #[test]
@@ -108,7 +107,12 @@ fn damaged_files_are_refused_with_the_cause() {
         ("g", banner, None, "no edges"),
         ("g", &format!("{banner}3 3 2\n1 2 1\n"), None, "promises 2 entries"),
         ("g", &format!("{banner}3 3 1\n0 2 1\n"), Some(3), "from 1 to 3"),
-        ("g", &format!("{banner}3 4 1\n1 2 1\n"), Some(2), "square"),
+        (
+            "g",
+            &format!("{}3 4 1\n1 2 1\n", banner.replace("general", "symmetric")),
+            Some(2),
+            "square",
+        ),
         ("g", &format!("{banner}3 3 1\n1 2 -1\n"), Some(3), "negative"),
         ("g.graph", "3 2\n2\n1 3\n", None, "both ends"),
         ("g.graph", "2 5\n2\n1\n", None, "promises 5 edges"),
@@ -147,11 +151,15 @@ fn claims_past_a_limit_are_refused() {
 }
 
 pub fn npz(format: &str, arrays: &[(&str, &str, &[i32])]) -> Vec<u8> {
+    npz_of_shape([4, 4], format, arrays)
+}
+
+pub fn npz_of_shape(shape: [i32; 2], format: &str, arrays: &[(&str, &str, &[i32])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let numbers = |&(name, shape, values): &(&str, &str, &[i32])| {
         (name.to_owned(), npy("<i4", shape, values.iter().flat_map(|value| value.to_le_bytes())))
     };
-    let shape = [("shape", "2,", &[4, 4][..])];
+    let shape = [("shape", "2,", &shape[..])];
     let all = shape.iter().chain(arrays).map(numbers);
     for (name, bytes) in all.chain([("format".into(), npy("|S3", "", format.bytes()))]) {
         let stored = zip::write::SimpleFileOptions::default()

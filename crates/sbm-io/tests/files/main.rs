@@ -1,9 +1,12 @@
 //! Reads and writes small files through the public API.
 
+mod annotations;
 mod edge_lists;
 mod formats;
+mod other_tools;
 mod properties;
 mod tables;
+mod typed;
 mod writing;
 
 use std::path::PathBuf;

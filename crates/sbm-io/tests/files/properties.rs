@@ -10,6 +10,7 @@ use sbm_core::{Partition, UNASSIGNED};
 use sbm_io::{GraphReader, Labels, Output, PointReader, ResultTable};
 
 use crate::formats::{NUMBERED, parquet_table, sparse_matrices};
+use crate::typed::workbook;
 use crate::{npy, read, save};
 
 fn seeded() -> ProptestConfig {
@@ -31,8 +32,11 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
         "*Vertices 3 1\n1 \"a\"\n2 b\n*Arcslist\n1 2 3\n*Matrix\n1 0\n",
     ];
     let text = NUMBERED.into_iter().chain(tables.map(|table| ("g", table)));
-    let binary =
-        sparse_matrices().into_iter().chain([parquet_table(), npy("<f4", "2, 2", [0; 16])]);
+    let binary = sparse_matrices().into_iter().chain([
+        parquet_table(),
+        workbook(&["from,to\n1,2"]),
+        npy("<f4", "2, 2", [0; 16]),
+    ]);
     text.map(|(name, text)| (name, text.into())).chain(binary.map(|bytes| ("g", bytes))).collect()
 }
 

@@ -37,18 +37,18 @@ fn a_result_has_a_row_for_every_node() {
 }
 
 #[test]
-fn formulas_are_neutralised_in_csv_alone() {
+fn formulas_are_neutralised_wherever_a_spreadsheet_could_run_them() {
     let read = read("g", "from\tto\n=1+1\t@alice\n-5\t+cmd|x\n@SUM(A1)\t-2+3\n");
     let groups = Partition::new(vec![0; 6]);
     let table = ResultTable::new(&read.names, &groups);
     let names = |text: String| {
         text.lines().skip(1).map(|line| line[..line.len() - 3].to_owned()).collect::<Vec<_>>()
     };
-    assert_eq!(
-        names(written("r.csv", &table)),
-        ["'+cmd|x", "'-2+3", "-5", "'=1+1", "'@SUM(A1)", "@alice"]
-    );
-    assert_eq!(names(written("r.tsv", &table)), texts(&read.names));
+    for name in ["r.csv", "r.tsv", "r"] {
+        let text = written(name, &table);
+        assert_eq!(Labels::read(&save(name, &text).path).unwrap().names(), &read.names);
+        assert_eq!(names(text), ["'+cmd|x", "'-2+3", "-5", "'=1+1", "'@SUM(A1)", "@alice"]);
+    }
 }
 
 #[test]
@@ -122,4 +122,38 @@ fn an_embedding_reads_back_to_the_last_bit() {
         write_embedding(Output::create(&file.path).unwrap(), &names, &embedding).unwrap();
         assert_eq!(read_embedding(&file.path).unwrap(), (expected.clone(), embedding.clone()));
     }
+}
+
+#[test]
+fn an_extension_that_names_another_format_is_refused() {
+    let folder = tempfile::tempdir().unwrap();
+    let check =
+        |name| ResultTable::check_format(&Output::create(folder.path().join(name)).unwrap());
+    for name in ["r.html", "r.jsonl", "r.feather", "r.xlsx", "r.csv.bz2", "r.h5.gz"] {
+        assert!(check(name).unwrap_err().to_string().contains("can be written as .tsv"), "{name}");
+    }
+    for name in ["r", "r.TXT", "r.tsv.gz", "run-0.5", "tmp.Ab3dEf9hQk"] {
+        check(name).unwrap();
+    }
+}
+
+/// The files in `released` were written by version 0.1.0.
+#[test]
+fn results_and_vectors_of_the_first_release_open_whole() {
+    let path = |name: &str| format!("{}/tests/released/{name}", env!("CARGO_MANIFEST_DIR"));
+    let names = GraphReader::default().read(path("edges.csv")).unwrap().names;
+    assert_eq!(texts(&names), ["#go", "'-a;b", "'=1+1", "007", "=1+1", "NA", "Roe, J"]);
+    for name in ["result.tsv", "result.csv", "result.json", "result.parquet"] {
+        let matched = Labels::read(path(name)).unwrap().matched(&names);
+        assert_eq!(
+            (matched.partition.labels(), matched.unknown),
+            (&[1, 0, 0, 1, 0, 1, 1][..], 0),
+            "{name}"
+        );
+        assert_eq!(texts(&matched.classes), ["=sum", "NA"], "{name}");
+    }
+    let [array, tabs, commas] =
+        ["npy", "tsv", "csv"].map(|kind| read_embedding(path(&format!("vectors.{kind}"))).unwrap());
+    assert_eq!((&array.0, array.1.dimension()), (&names, 2));
+    assert!(array == tabs && array == commas);
 }

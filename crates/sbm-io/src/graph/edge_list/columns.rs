@@ -2,27 +2,31 @@
 
 use crate::error::ErrorKind;
 use crate::graph::GraphReader;
-use crate::text::{column_name, find_named, listed, plain_name};
+use crate::text::{column_name, find_named, plain_name, unused_note};
 
-/// Plain names of the two ends, the surest first.
-const ENDS: [[&str; 2]; 14] = [
+/// Plain names that mean the two ends, whatever stands beside them.
+const PLAIN_ENDS: [[&str; 2]; 8] = [
     ["source", "target"],
-    ["from", "to"],
     ["src", "dst"],
     ["src", "dest"],
     ["src", "tgt"],
     ["src", "trg"],
     ["source", "destination"],
+    ["node1", "node2"],
+    ["nodea", "nodeb"],
+];
+/// Names that mean the ends unless another pair stands further left.
+const USUAL_ENDS: [[&str; 2]; 6] = [
+    ["from", "to"],
     ["origin", "destination"],
     ["origin", "dest"],
     ["sender", "receiver"],
     ["sender", "recipient"],
     ["ego", "alter"],
-    ["head", "tail"],
-    ["start", "end"],
 ];
-/// Pairs that name the ends only as they stand.
-const SHORT_ENDS: [[&str; 2]; 3] = [["u", "v"], ["i", "j"], ["row", "col"]];
+/// Names that may as well be of years or places, as numbered twins such as `lat1` and `lat2` may.
+const LOOSE_ENDS: [[&str; 2]; 5] =
+    [["start", "end"], ["head", "tail"], ["u", "v"], ["i", "j"], ["row", "col"]];
 /// What may stand beside the name of an end, as in `FromNodeId` or `source_name`.
 const FILLERS: [&str; 8] = ["", "id", "node", "nodeid", "name", "vertex", "user", "userid"];
 const WEIGHTS: [&str; 11] = [
@@ -38,6 +42,8 @@ const WEIGHTS: [&str; 11] = [
     "combinedscore",
     "score",
 ];
+/// What data frames and databases call the count of a group.
+const TALLIES: [&str; 8] = ["freq", "frequency", "n", "counts", "countstar", "cnt", "len", "size"];
 const ROW_IDS: [&str; 7] = ["", "id", "index", "edge", "edgeid", "unnamed0", "indexlevel0"];
 
 #[derive(Debug, Clone, Copy)]
@@ -46,8 +52,14 @@ pub(in crate::graph) struct Columns {
     pub weight: Option<usize>,
 }
 
-/// The two columns whose names say that they are the ends of an edge.
-pub(super) fn named_ends(header: &[Vec<u8>]) -> Option<[usize; 2]> {
+/// Two columns whose names say that they are the ends of an edge.
+#[derive(Clone, Copy)]
+pub(super) struct NamedEnds {
+    columns: [usize; 2],
+    loose: bool,
+}
+
+pub(super) fn named_ends(header: &[Vec<u8>]) -> Option<NamedEnds> {
     let names: Vec<_> = header.iter().take(1000).map(|name| plain_name(name)).collect();
     let find = |end: &str, filler: &str| {
         let rest = |name: &String| {
@@ -58,32 +70,54 @@ pub(super) fn named_ends(header: &[Vec<u8>]) -> Option<[usize; 2]> {
     let both =
         |[source, target]: [&str; 2], filler| Some([find(source, filler)?, find(target, filler)?]);
     let filled = |ends| FILLERS.into_iter().find_map(|filler| both(ends, filler));
-    // `protein1` with `protein2`, or `gene_a` with `gene_b`.
-    let numbered = |(first, name): (usize, &String)| {
-        let twin = match name.as_bytes() {
-            [stem @ .., b'1'] if stem.iter().all(|byte| !byte.is_ascii_digit()) => "2",
-            [_, _, .., b'a']
-                if matches!(
-                    header[first][..],
-                    [.., b'_' | b' ' | b'.', _] | [.., b'a'..=b'z', b'A']
-                ) =>
-            {
-                "b"
-            }
-            _ => return None,
-        };
-        let stem = Some(&name[..name.len() - 1]).filter(|stem| !stem.is_empty())?;
-        Some([first, find(stem, twin)?])
+    let twins = |(first, name): (usize, &String)| {
+        Some([first, find(&next_in_series(&header[first], name)?, "")?])
     };
-    (ENDS.into_iter().find_map(filled))
-        .or_else(|| SHORT_ENDS.into_iter().find_map(|ends| both(ends, "")))
-        .or_else(|| names.iter().enumerate().find_map(numbered))
+    let firm = |columns| NamedEnds { columns, loose: false };
+    // Neo4j's `:START_ID` can be no year.
+    let with_filler = |&ends| FILLERS[1..].iter().find_map(|filler| both(ends, filler));
+    let usual = USUAL_ENDS
+        .into_iter()
+        .filter_map(filled)
+        .chain(LOOSE_ENDS[..2].iter().filter_map(with_filler));
+    let loose = LOOSE_ENDS.into_iter().filter_map(|ends| both(ends, ""));
+    let loose = loose.chain(names.iter().enumerate().find_map(twins));
+    let others = usual.map(firm).chain(loose.map(|columns| NamedEnds { columns, loose: true }));
+    let leftmost = || others.min_by_key(|ends| ends.columns[0].min(ends.columns[1]));
+    PLAIN_ENDS.into_iter().find_map(filled).map(firm).or_else(leftmost)
+}
+
+/// The plain name that follows `f0`, `protein1` or `gene_a`.
+fn next_in_series(name: &[u8], plain: &str) -> Option<String> {
+    let (stem, last) = plain.split_at_checked(plain.len().checked_sub(1)?)?;
+    let next = match (last, name) {
+        ("0" | "1" | "2", _) if !stem.bytes().any(|byte| byte.is_ascii_digit()) => {
+            last.as_bytes()[0] + 1
+        }
+        ("a", [_, .., b'_' | b' ' | b'.', _] | [_, .., b'a'..=b'z', b'A']) => b'b',
+        _ => return None,
+    };
+    (!stem.is_empty()).then(|| format!("{stem}{}", char::from(next)))
+}
+
+/// The column that goes on from this one, as `f2` does from `f1`.
+fn successor(header: &[Vec<u8>], column: usize) -> Option<usize> {
+    let name = header.get(column)?;
+    find_named(header, &[&next_in_series(name, &plain_name(name))?])
+}
+
+/// Whether a header is that of edges. A matrix may number its columns too, but not just two.
+pub(in crate::graph) fn names_an_edge(header: &[Vec<u8>]) -> bool {
+    named_ends(header)
+        .is_some_and(|ends| !ends.loose || successor(header, ends.columns[1]).is_none())
 }
 
 pub(in crate::graph) fn named_weight(header: &[Vec<u8>]) -> Option<usize> {
-    // pandas numbers the columns of a table that was made without names.
-    let unnamed = header.ends_with(&[b"0", b"1", b"2"].map(Vec::from)).then(|| header.len() - 1);
-    find_named(header, &WEIGHTS).or(unnamed)
+    find_named(header, &WEIGHTS)
+}
+
+fn is_row_id(header: &[Vec<u8>], width: usize, column: usize) -> bool {
+    width > 2 && header.get(column).is_some_and(|name| ROW_IDS.contains(&&*plain_name(name)))
 }
 
 impl Columns {
@@ -97,13 +131,23 @@ impl Columns {
             .map(|column| column.as_ref().map(|column| column.find(header, width)).transpose());
         let (source, target, asked_weight) = (source?, target?, weight?);
         let weight = asked_weight.or_else(|| named_weight(header));
-        let is_row_id = |&column: &usize| {
-            width > 2
-                && header.get(column).is_some_and(|name| ROW_IDS.contains(&&*plain_name(name)))
-        };
-        let unnamed = (0..width)
-            .filter(|column| !is_row_id(column) && (width == 2 || Some(*column) != weight));
-        let candidates = named_ends(header).into_iter().flatten().chain(unnamed).chain(0..width);
+        let plain = (0..width).filter(|&column| {
+            !is_row_id(header, width, column) && (width == 2 || Some(column) != weight)
+        });
+        let named = named_ends(header);
+        if let Some(NamedEnds { columns, loose: true }) =
+            named.filter(|_| source.or(target).is_none())
+            && let [first, second] = plain.clone().take(2).collect::<Vec<_>>()[..]
+            && !columns.contains(&first)
+            && !columns.contains(&second)
+        {
+            let [a, b, c, d] =
+                [first, second, columns[0], columns[1]].map(|at| column_name(header, at));
+            let cause = format!("cannot tell whether {a} and {b} are the ends, or {c} and {d}");
+            return Err(ErrorKind::Columns(cause));
+        }
+        let candidates =
+            named.into_iter().flat_map(|ends| ends.columns).chain(plain).chain(0..width);
         let mut free =
             candidates.filter(|&column| ![source, target, asked_weight].contains(&Some(column)));
         let source = source.or_else(|| free.next());
@@ -123,17 +167,31 @@ impl Columns {
         Ok(Self { ends: [source, target], weight })
     }
 
+    /// The columns that are neither ends nor weight nor the rows' own numbers.
+    pub fn others(self, header: &[Vec<u8>], width: usize) -> impl Iterator<Item = usize> {
+        self.unused(width).filter(move |&column| !is_row_id(header, width, column))
+    }
+
+    fn unused(self, width: usize) -> impl Iterator<Item = usize> {
+        (0..width).filter(move |column| !self.ends.contains(column) && self.weight != Some(*column))
+    }
+
+    /// The only other column, unless it has a name of its own that is not that of a count.
+    pub fn unnamed_third(self, header: &[Vec<u8>], width: usize) -> Option<usize> {
+        let [third] = self.others(header, width).collect::<Vec<_>>()[..] else { return None };
+        let unnamed = header.get(third).map_or(third == 2, |name| {
+            name.iter().all(u8::is_ascii_digit)
+                || TALLIES.contains(&&*plain_name(name))
+                || successor(header, self.ends[1]) == Some(third)
+        });
+        unnamed.then_some(third)
+    }
+
     /// Records the choice in the reading.
     pub fn describe(self, header: &[Vec<u8>], width: usize, reading: &mut crate::Reading) {
         let name = |column| column_name(header, column);
         reading.columns = Some(self.ends.map(name));
         reading.weights = self.weight.map(name);
-        let unused =
-            (0..width).filter(|column| !self.ends.contains(column) && self.weight != Some(*column));
-        let unused: Vec<_> = unused.map(name).collect();
-        reading.notes.retain(|note| !note.starts_with("not used"));
-        reading
-            .notes
-            .extend((!unused.is_empty()).then(|| format!("not used: {}", listed(&unused))));
+        reading.notes.extend(unused_note(self.unused(width).map(name)));
     }
 }

@@ -2,17 +2,15 @@
 
 use memchr::memmem;
 
-use super::columns::{Columns, named_ends, named_weight};
+use super::columns::Columns;
+use super::first_row::{DoubtfulRow, Guess, find_header};
 use crate::error::{ErrorKind, Result, malformed};
 use crate::graph::sink::read_weight;
 use crate::graph::{Direction, GraphReader, Sink};
 use crate::text::{
-    Decimal, Dialect, Preamble, Row, Sample, Text, counts_from, counts_up, find_named, is_integer,
-    parse,
+    Decimal, Dialect, Row, Sample, Text, counts_up, find_named, is_dictionary, is_integer,
+    is_missing, parse,
 };
-
-/// Below this, a first edge can equal the count of the others by chance.
-const FEWEST_STATED_EDGES: u64 = 20;
 
 pub(super) struct Layout {
     pub dialect: Dialect,
@@ -20,25 +18,17 @@ pub(super) struct Layout {
     pub width: usize,
     pub header: Vec<Vec<u8>>,
     pub doubtful_row: Option<DoubtfulRow>,
+    /// The end that a data frame has turned into floats, so that its `7.0` is the other's `7`.
+    pub float_end: Option<usize>,
+    /// The columns that are kept as attributes of the edges.
+    pub kept: Vec<usize>,
+    /// Pairs between blanks, any of which may be followed by a weight, as igraph and Infomap allow.
+    pub open_ended: bool,
+    pub unweighted: bool,
+    /// The file itself is text, in which rows can be split wrongly and headers be repeated.
+    pub splits_text: bool,
     /// The weights are inside the dictionaries that NetworkX writes.
     dictionaries: bool,
-}
-
-/// A first row that is an edge if one of its ends appears again, anywhere in the file.
-pub(super) struct DoubtfulRow {
-    pub ends: [Vec<u8>; 2],
-    pub line: u64,
-    /// What it is otherwise.
-    pub guess: Guess,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Guess {
-    Header,
-    Edge,
-    Unknown,
-    /// The counts of nodes and edges, if the edges bear that out.
-    Sizes(u64),
 }
 
 impl Layout {
@@ -49,80 +39,73 @@ impl Layout {
         text: &mut Text,
         sink: &mut Sink,
     ) -> Result<Self> {
-        let mut preamble = sample.preamble(|row| {
-            let above_words = || {
-                sample.rows.iter().filter(|other| is_integer(other.cell(0))).count() == 1
-                    && sample.rows.len() > 1
-            };
-            (is_header(options, row) && !is_weighted_edge(row))
-                || (counts_from(row, 0) && above_words())
-        });
-        let guess = guess_first_row(options, sample, &preamble);
-        if guess.is_some() && preamble.header.is_empty() {
-            preamble.header = sample.rows[preamble.first_row].fields.clone();
-            preamble.first_row += 1;
-        } else if options.table.header.is_none()
-            && starts_with_matrix_size(&sample.rows[preamble.first_row..])
-        {
-            (preamble.first_row, preamble.titles) = (preamble.first_row + 1, preamble.titles + 1);
-        }
+        let (mut preamble, guess) = find_header(options, sample);
         let (header, rows) = (&preamble.header, &sample.rows[preamble.first_row..]);
         let width = if header.is_empty() { Sample::width(rows) } else { header.len() }.max(2);
         let mut columns = Columns::choose(options, header, width)?;
-        let dictionaries =
-            rows.iter().any(|row| row.cell(2).starts_with(b"{'") || row.cell(2) == b"{}");
+        let dictionaries = header.is_empty() && rows.iter().any(|row| is_dictionary(row.cell(2)));
         let konect = read_konect_banner(sample, sink)?;
-        if header.is_empty() && !rows.is_empty() {
-            let at_line = |kind: ErrorKind| kind.at(text.line_at(rows[0].start));
-            check_headless(options, rows, width).map_err(at_line)?;
-            let third_is_free = width > 2 && !columns.ends.contains(&2) && !options.unweighted;
-            if columns.weight.is_none() && third_is_free {
-                let weighs = if dictionaries {
-                    rows.iter().any(|row| dictionary_weight(row.cell(2)).is_some())
-                } else {
-                    konect || (width == 3 && third_is_weight(rows).map_err(at_line)?)
-                };
-                columns.weight = weighs.then_some(2);
-            }
+        let blanks = sample.dialect.separator == b' ';
+        // Only a row that is known to be a header says what the columns hold.
+        let headless = header.is_empty() || guess.is_some_and(|guess| guess != Guess::Header);
+        let unchosen = options.source.is_none() && options.target.is_none();
+        if headless && unchosen && !konect {
+            check_headless(options, rows, blanks)
+                .map_err(|(row, kind)| kind.at(text.line_at(row.start)))?;
         }
-        if let Some(column) = find_named(header, &["type"]) {
-            let says =
-                |word: &[u8]| rows.iter().any(|row| row.cell(column).eq_ignore_ascii_case(word));
-            if says(b"directed") {
-                sink.reading.direction = Direction::Directed;
-            } else if says(b"undirected") {
-                sink.reading.direction = Direction::Undirected;
-            }
+        if columns.weight.is_none() && !options.unweighted && !rows.is_empty() {
+            let third_is_free = width > 2 && !columns.ends.contains(&2);
+            columns.weight = match columns.unnamed_third(header, width) {
+                _ if dictionaries => {
+                    let weighs = rows.iter().any(|row| dictionary_weight(row.cell(2)).is_some());
+                    (weighs && third_is_free).then_some(2)
+                }
+                _ if konect => third_is_free.then_some(2),
+                Some(third) => holds_weights(rows, third)
+                    .map_err(|kind| kind.at(text.line_at(rows[0].start)))?
+                    .then_some(third),
+                None => None,
+            };
         }
+        read_direction(header, rows, sink);
         let doubtful_row = guess.filter(|_| columns.weight.is_none()).map(|guess| DoubtfulRow {
             ends: columns.ends.map(|column| header.get(column).cloned().unwrap_or_default()),
             line: text.line_at(sample.rows[preamble.first_row - 1].start),
             guess,
         });
-        if preamble.titles > 0 {
-            sink.note(format!("title rows skipped: {}", preamble.titles));
-        }
+        let float_end = float_end(rows, columns.ends);
+        let keeps = sink.is_annotated() && !header.is_empty();
+        let kept: Vec<_> = columns.others(header, width).filter(|_| keeps).collect();
+        text.want(columns.ends.into_iter().chain(columns.weight).chain(kept.iter().copied()));
         let mut dialect = sample.skip_preamble(&preamble, text);
         if matches!(guess, Some(Guess::Edge | Guess::Sizes(_))) {
             preamble.header.clear();
             dialect.comments = sample.dialect.comments;
         }
-        let layout =
-            Self { dialect, columns, width, header: preamble.header, doubtful_row, dictionaries };
-        layout.describe(&layout.header, sink);
-        Ok(layout)
-    }
-
-    pub fn describe(&self, header: &[Vec<u8>], sink: &mut Sink) {
-        sink.reading.separator = Some(self.dialect.separator_name());
-        sink.reading.header = Some(!header.is_empty());
-        self.columns.describe(header, self.width, &mut sink.reading);
+        let (header, open_ended) = (preamble.header, headless && blanks && width == 2 && unchosen);
+        let kept = if header.is_empty() { Vec::new() } else { kept };
+        Ok(Self {
+            dialect,
+            columns,
+            width,
+            header,
+            doubtful_row,
+            float_end,
+            kept,
+            open_ended,
+            unweighted: options.unweighted,
+            splits_text: text.is_plain(),
+            dictionaries,
+        })
     }
 
     /// Without a header, a row may leave out its weight, as igraph and NetworkX allow.
     #[inline]
     pub fn weight(&self, cell: &[u8]) -> Result<f64, ErrorKind> {
-        if self.dictionaries {
+        if self.dictionaries || (self.open_ended && is_dictionary(cell)) {
+            if !cell.is_empty() && !is_dictionary(cell) {
+                return Err(blanks_in_names());
+            }
             dictionary_weight(cell).map_or(Ok(1.0), |weight| read_weight(weight, Decimal::Point))
         } else if cell.is_empty() && self.header.is_empty() && self.dialect.separator == b' ' {
             Ok(1.0)
@@ -132,70 +115,22 @@ impl Layout {
     }
 }
 
-fn is_header(options: &GraphReader, row: &[Vec<u8>]) -> bool {
-    let asked = [&options.source, &options.target, &options.weight].into_iter().flatten();
-    let mut named = asked.filter(|column| !column.is_position());
-    named.any(|column| row.iter().any(|name| column.is_called(name)))
-        || named_ends(row).is_some()
-        || (row.len() > 2 && named_weight(row).is_some_and(|at| row[at].len() > 2 && at != 1))
+/// Gephi says it in a column of its own.
+fn read_direction(header: &[Vec<u8>], rows: &[Row], sink: &mut Sink) {
+    let Some(column) = find_named(header, &["type"]) else { return };
+    let says = |word: &[u8]| rows.iter().any(|row| row.cell(column).eq_ignore_ascii_case(word));
+    if says(b"directed") {
+        sink.reading.direction = Direction::Directed;
+    } else if says(b"undirected") {
+        sink.reading.direction = Direction::Undirected;
+    }
 }
 
-/// A row such as `node1 node2 0.5`, whose ids only look like a header.
-fn is_weighted_edge(row: &[Vec<u8>]) -> bool {
-    matches!(row, [_, _, third, ..] if Decimal::is_number(third) || third.starts_with(b"{"))
-}
-
-/// `None` where the first row is settled: by the user, its numbers, or its place.
-fn guess_first_row(options: &GraphReader, sample: &Sample, preamble: &Preamble) -> Option<Guess> {
-    if options.table.header.is_some() {
-        return None;
-    }
-    if !preamble.header.is_empty() {
-        let row = &sample.rows[preamble.first_row.checked_sub(1)?];
-        if row.cell(0).is_empty() {
-            return None;
-        }
-        // `node1 node2` above `node7 node3`.
-        let stem = |id: &[u8]| {
-            id.iter().copied().filter(|byte| !byte.is_ascii_digit()).collect::<Vec<_>>()
-        };
-        let mut below =
-            sample.rows[preamble.first_row..].iter().filter(|other| other.fields != row.fields);
-        let alike = !stem(row.cell(0)).is_empty()
-            && below.any(|other| stem(other.cell(0)) == stem(row.cell(0)));
-        return (row.fields == preamble.header).then_some(if alike {
-            Guess::Unknown
-        } else {
-            Guess::Header
-        });
-    }
-    let (first, rest) = sample.rows[preamble.first_row..].split_first()?;
-    let numbers: Option<Vec<u64>> = first.fields.iter().map(|cell| parse(cell)).collect();
-    if let Some(&[nodes, edges]) = numbers.as_deref()
-        && edges > nodes.max(FEWEST_STATED_EDGES)
-        && Sample::width(rest) == 2
-    {
-        return Some(Guess::Sizes(edges));
-    }
-    let is_data = |cell: &Vec<u8>| Decimal::is_number(cell) || cell.starts_with(b"{");
-    let narrow = first.fields.len() < Sample::width(rest).max(2);
-    if narrow || first.fields.iter().any(is_data) || sample.recurs(preamble.first_row) {
-        return None;
-    }
-    let has_digit = |cell: &[u8]| cell.iter().any(u8::is_ascii_digit);
-    let with_digits = rest.iter().filter(|row| has_digit(row.cell(0))).count();
-    let third_recurs =
-        first.fields.len() > 2 && rest.iter().any(|row| row.cell(2) == first.cell(2));
-    let like_the_rest = with_digits > 0 && has_digit(first.cell(0)) && has_digit(first.cell(1));
-    Some(if like_the_rest || third_recurs { Guess::Edge } else { Guess::Unknown })
-}
-
-/// `nodes nodes edges` above pairs: Matrix Market that has lost its banner.
-fn starts_with_matrix_size(rows: &[Row]) -> bool {
-    rows.split_first().is_some_and(|(first, rest)| {
-        matches!(&first.fields[..], [rows, columns, _] if rows == columns && is_integer(rows))
-            && Sample::width(rest) == 2
-    })
+fn float_end(rows: &[Row], ends: [usize; 2]) -> Option<usize> {
+    let all = |end: usize, suffix: &[u8]| {
+        rows.iter().all(|row| row.cell(ends[end]).strip_suffix(suffix).is_some_and(is_integer))
+    };
+    (0..2).find(|&end| !rows.is_empty() && all(end, b".0") && all(1 - end, b""))
 }
 
 /// Whether the file comes from KONECT, whose third column is a weight and whose fourth is a time.
@@ -216,36 +151,51 @@ fn read_konect_banner(sample: &Sample, sink: &mut Sink) -> Result<bool> {
     Ok(matches!(first, "sym" | "asym"))
 }
 
-/// Refuses tables without a header whose first two columns may not be the edges.
-fn check_headless(options: &GraphReader, rows: &[Row], width: usize) -> Result<(), ErrorKind> {
-    if options.source.is_some() || options.target.is_some() || width == 2 {
-        return Ok(());
-    }
-    if width > 3 && rows.iter().any(|row| row.fields.len() + 1 < width) {
-        let cause =
-            "the rows differ in length, as in an adjacency list; an edge list has one edge a row";
-        return Err(ErrorKind::Columns(cause.into()));
-    }
+/// Refuses a table without a header whose first two columns may not be the edges, at some row.
+fn check_headless<'a>(
+    options: &GraphReader,
+    rows: &'a [Row],
+    blanks: bool,
+) -> Result<(), (&'a Row, ErrorKind)> {
+    let refuse = |faulty: &dyn Fn(&Row) -> bool, kind: fn() -> ErrorKind| {
+        rows.iter().find(|row| faulty(row)).map_or(Ok(()), |row| Err((row, kind())))
+    };
+    let misplaced =
+        |row: &Row| row.fields.len() != 3 && row.fields.iter().any(|cell| is_dictionary(cell));
+    refuse(&misplaced, blanks_in_names)?;
+    let width = Sample::width(rows);
+    // Between other separators, the last cell of a row may be empty.
+    refuse(&|row| width > 3 && row.fields.len() + usize::from(!blanks) < width, || {
+        ErrorKind::Ragged
+    })?;
+    let is_value =
+        |cell: &[u8]| Decimal::is_number(cell) || is_dictionary(cell) || is_missing(cell);
+    let runs_on = |row: &Row| !is_value(row.cell(2)) && !is_value(row.cell(1));
+    refuse(&|row| blanks && options.weight.is_none() && runs_on(row), blanks_in_names)?;
     let like_ids = rows.iter().all(|row| is_integer(row.cell(2)) == is_integer(row.cell(1)))
         && !rows.iter().all(|row| row.cell(2) == rows[0].cell(2));
-    if counts_up(rows, 0) && !counts_up(rows, 1) && like_ids && options.weight.is_none() {
-        return Err(ErrorKind::Columns(
-            "the first column counts the rows, so it may not be a node".into(),
-        ));
-    }
-    Ok(())
+    let counts = width > 2 && counts_up(rows, 0) && !counts_up(rows, 1) && like_ids;
+    refuse(&|_| counts && options.weight.is_none(), || {
+        ErrorKind::Columns("the first column counts the rows, so it may not be a node".into())
+    })
 }
 
-fn third_is_weight(rows: &[Row]) -> Result<bool, ErrorKind> {
+fn blanks_in_names() -> ErrorKind {
+    let cause = "the row is not two names and a weight; names that hold blanks need quotes or tabs";
+    ErrorKind::Columns(cause.into())
+}
+
+fn holds_weights(rows: &[Row], column: usize) -> Result<bool, ErrorKind> {
     // Seconds since 1970, from 1989 on.
-    let is_time = |row: &Row| parse::<u64>(row.cell(2)).is_some_and(|value| value >= 600_000_000);
-    if counts_up(rows, 2) || rows.iter().all(is_time) {
+    let is_time =
+        |row: &Row| parse::<u64>(row.cell(column)).is_some_and(|value| value >= 600_000_000);
+    if counts_up(rows, column) || rows.iter().all(is_time) {
         let cause = "the third column looks like an id or a time, so it may not be a weight";
         return Err(ErrorKind::Columns(cause.into()));
     }
     // One bad cell among numbers is a fault to report, not a column of text.
-    let numbers = rows.iter().filter(|row| Decimal::is_number(row.cell(2))).count();
-    Ok(numbers > 0 && 2 * numbers >= rows.iter().filter(|row| row.fields.len() > 2).count())
+    let numbers = rows.iter().filter(|row| Decimal::is_number(row.cell(column))).count();
+    Ok(numbers > 0 && 2 * numbers >= rows.iter().filter(|row| row.fields.len() > column).count())
 }
 
 fn dictionary_weight(dictionary: &[u8]) -> Option<&[u8]> {

@@ -1,18 +1,26 @@
 //! Tables with an edge in each row.
 
 mod columns;
+mod first_row;
 mod layout;
 
+use std::io;
 use std::ops::Range;
 
 use super::blocks::{self, Parsed, RowParser};
+use super::sink::Item;
 use super::{GraphReader, Nodes, Sink};
-use crate::Numbering;
+use crate::annotations::Key;
 use crate::error::{ErrorKind, Result, malformed, quoted};
 use crate::names::{Ids, Seen};
-use crate::text::{Dialect, Field, Sample, Text, cell, is_integer};
-pub(super) use columns::{Columns, named_weight};
-use layout::{Guess, Layout};
+use crate::text::{Decimal, Dialect, Field, Sample, Text, cell, is_integer, is_no_name};
+use crate::{Names, Numbering};
+pub(super) use columns::{named_weight, names_an_edge};
+use first_row::Guess;
+use layout::Layout;
+
+/// Fewer ids than this can all be numbers by chance.
+const FEWEST_TELLING_IDS: usize = 10;
 
 pub(super) fn read(
     options: &GraphReader,
@@ -20,12 +28,18 @@ pub(super) fn read(
     mut text: Text,
     sink: &mut Sink,
 ) -> Result<Nodes> {
-    let layout = Layout::choose(options, sample, &mut text, sink)?;
+    let first_line = text.line_at(sample.rows.first().map_or(0, |row| row.start));
+    let mut layout = Layout::choose(options, sample, &mut text, sink)?;
     let (mut ids, mut seen) = (Ids::default(), Seen::default());
-    let doubtful_comment = blocks::parse(text, &layout, &mut ids, |edges, weights| {
-        seen.insert_ends(edges);
-        sink.edges(edges, weights)
+    let mut weighted = false;
+    let doubtful_comment = blocks::parse(&mut text, &layout, &mut ids, |parsed| {
+        seen.insert_ends(&parsed.pairs.keys);
+        weighted |= !parsed.weights.is_empty();
+        layout.deliver(parsed, sink)
     })?;
+    if layout.open_ended && weighted {
+        (layout.columns.weight, layout.width) = (Some(2), 3);
+    }
 
     if let Some(first) = &layout.doubtful_row {
         let [first_recurs, second_recurs] =
@@ -45,11 +59,30 @@ pub(super) fn read(
                 let (source, target) = (ids.key(&first.ends[0])?, ids.key(&first.ends[1])?);
                 seen.insert_ends(&[(source, target)]);
                 sink.edge(source, target, None)?;
-                layout.describe(&[], sink);
+                layout.header.clear();
             }
         }
     }
     let (names, numbering) = Numbering::new(ids, seen);
+    layout.describe(&text, sink);
+    check_nodes(options, &layout, &names, sink)?;
+    if let Some((line, mark)) = doubtful_comment.filter(|_| options.table.comments.is_none()) {
+        // Between blanks any remark would pass as a row.
+        let among_rows = line > first_line && layout.dialect.separator != b' ';
+        if among_rows || names.find_text(|name| name.starts_with(&[mark])).is_some() {
+            return Err(ErrorKind::AmbiguousComment(mark.into()).at(line));
+        }
+    }
+    Ok((names, numbering))
+}
+
+/// Refuses nodes that show the table to be something else, and notes those that may be.
+fn check_nodes(
+    options: &GraphReader,
+    layout: &Layout,
+    names: &Names,
+    sink: &mut Sink,
+) -> Result<(), ErrorKind> {
     // A matrix with a column of remarks is no longer square, and its entries pass for ids.
     let unchosen = options.source.is_none() && options.target.is_none();
     let is_wide = layout.width as u64 >= sink.reading.entries.max(4);
@@ -59,18 +92,45 @@ pub(super) fn read(
         && 2 * sink.reading.loops > sink.reading.entries
     {
         let cause = "most rows join a node to itself, as if this were an adjacency matrix with a column too many";
-        return Err(ErrorKind::Columns(cause.into()).into());
+        return Err(ErrorKind::Columns(cause.into()));
     }
-    if let Some((line, mark)) = doubtful_comment.filter(|_| options.table.comments.is_none()) {
-        if names.find_text(|name| name.starts_with(&[mark])).is_some() {
-            return Err(ErrorKind::AmbiguousComment(mark.into()).at(line));
+    if let Some(gap) = names.find_text(is_no_name).map(quoted) {
+        let word = names.find_text(|name| !is_no_name(name) && !Decimal::is_number(name));
+        if word.is_none() && names.len() > FEWEST_TELLING_IDS {
+            return Err(malformed(format!("the ids are numbers, but one end of an edge is {gap}")));
         }
-        sink.note(format!(
-            "line {line} and any others that start with {} are comments",
-            mark as char
-        ));
+        sink.note(format!("{gap} is a node's name, not a missing value"));
     }
-    Ok((names, numbering))
+    let is_marked = |name: &[u8]| matches!(name, [b'#' | b'%', b' ', ..]);
+    if let Some(name) = names.find_text(is_marked).filter(|_| layout.splits_text) {
+        sink.note(format!("{} and the like are names, not comments", quoted(name)));
+    }
+    Ok(())
+}
+
+impl Layout {
+    fn deliver(&self, parsed: &Parsed, sink: &mut Sink) -> io::Result<()> {
+        if self.kept.is_empty() {
+            return sink.edges(&parsed.pairs.keys, &parsed.weights);
+        }
+        let mut cells = parsed.cells.iter();
+        parsed.pairs.keys.iter().enumerate().try_for_each(|(at, &(source, target))| {
+            for (&column, cell) in self.kept.iter().zip(&mut cells) {
+                sink.keep(Item::NextEdge, Key::new(&self.header[column], None), cell);
+            }
+            sink.edge(source, target, parsed.weights.get(at).copied())
+        })
+    }
+
+    fn describe(&self, text: &Text, sink: &mut Sink) {
+        sink.reading.separator = self.splits_text.then_some(self.dialect.separator_name());
+        sink.reading.header = Some(!self.header.is_empty());
+        self.columns.describe(&self.header, self.width, &mut sink.reading);
+        sink.reading.notes.extend(text.skipped.notes());
+        if self.float_end.is_some() {
+            sink.note("one end is written as floats, so 7.0 is read as 7");
+        }
+    }
 }
 
 impl RowParser for Layout {
@@ -79,18 +139,28 @@ impl RowParser for Layout {
     }
 
     fn bare_pairs(&self) -> Option<Range<u32>> {
-        (self.columns.ends == [0, 1] && self.columns.weight.is_none()).then_some(0..u32::MAX)
+        let bare = self.columns.weight.is_none() && self.kept.is_empty();
+        (self.columns.ends == [0, 1] && bare).then_some(0..u32::MAX)
     }
 
     #[inline(always)]
     fn row(&self, fields: &[Field], ids: &Ids, parsed: &mut Parsed) -> Result<(), ErrorKind> {
         let cell = |column| cell(fields, column);
-        let ends = self.columns.ends.map(cell);
-        if fields.len() > self.width || self.columns.ends.iter().any(|&end| end >= fields.len()) {
-            return Err(self.dialect.wrong_width(self.width, fields.len()));
+        let mut ends = self.columns.ends.map(cell);
+        if fields.len() > self.width {
+            if !self.open_ended || fields.len() > 3 {
+                return Err(self.dialect.wrong_width(self.width, fields.len()));
+            }
+            if !self.unweighted {
+                parsed.weights.resize(parsed.pairs.keys.len(), 1.0);
+                parsed.weights.push(self.weight(cell(2))?);
+            }
         }
         if ends[0].is_empty() || ends[1].is_empty() {
-            return Err(malformed("one end of the edge is empty"));
+            return Err(match fields.len() {
+                1 if self.splits_text => self.dialect.wrong_width(self.width, 1),
+                _ => malformed("one end of the edge is empty"),
+            });
         }
         // Files that were joined repeat their header.
         let same =
@@ -98,9 +168,15 @@ impl RowParser for Layout {
         if self.header.len() == fields.len()
             && self.header.iter().zip(fields).all(same)
             && !is_integer(ends[0])
+            && self.splits_text
         {
+            parsed.repeated_headers += 1;
             return Ok(());
         }
+        if let Some(end) = self.float_end {
+            ends[end] = ends[end].strip_suffix(b".0").unwrap_or(ends[end]);
+        }
+        self.kept.iter().for_each(|&column| parsed.cells.push(cell(column)));
         if let Some(column) = self.columns.weight {
             parsed.weights.push(self.weight(cell(column))?);
         }

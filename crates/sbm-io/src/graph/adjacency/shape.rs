@@ -1,0 +1,132 @@
+//! Sees from a table's first rows whether it is a matrix, and where its entries start.
+
+use crate::graph::edge_list::names_an_edge;
+use crate::text::{
+    Decimal, Preamble, Row, Sample, counts_from, counts_up, is_distinct, is_integer, is_missing,
+};
+
+/// Edge lists without a header are no wider than this.
+const WIDEST_EDGE_LIST: usize = 8;
+
+pub(in crate::graph) struct Shape {
+    pub(super) preamble: Preamble,
+    pub(super) row_names: bool,
+    pub(super) columns: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::graph) enum Likeness {
+    Edges,
+    /// A matrix if it turns out to be square, and otherwise unclear.
+    Square,
+    Matrix,
+}
+
+impl Shape {
+    pub fn of(sample: &Sample) -> Self {
+        let below = |row: &[Vec<u8>]| {
+            let at = sample.rows.iter().position(|other| other.fields == row);
+            at.map_or(&[][..], |at| &sample.rows[at + 1..])
+        };
+        let numbers_columns = |row: &[Vec<u8>]| {
+            row.len() > 2
+                && (counts_from(row, 0) || counts_from(row, 1))
+                && (below(row).len() == row.len()
+                    || !sample.complete
+                    || row.len() > WIDEST_EDGE_LIST)
+        };
+        let preamble = sample.preamble(|row| names_rows(row, below(row)) || numbers_columns(row));
+        let (header, rows) = (&preamble.header, &sample.rows[preamble.first_row..]);
+        let width = if header.is_empty() { Sample::width(rows) } else { header.len() };
+        let numbered = || {
+            if header.is_empty() {
+                return (rows.len() + 1 == width || !sample.complete)
+                    && counts_up(rows, 0)
+                    && width > WIDEST_EDGE_LIST;
+            }
+            rows.len() > 3
+                && !(sample.complete && rows.len() == width)
+                && rows.iter().all(|row| is_integer(row.cell(0)))
+                && is_distinct(rows, 0)
+                && !is_hollow(rows, 0)
+        };
+        let row_names = header.first().is_some_and(Vec::is_empty)
+            || names_rows(header, rows)
+            || rows.iter().any(|row| !is_value(row.cell(0)))
+            || numbered();
+        Self { columns: width.saturating_sub(row_names.into()), preamble, row_names }
+    }
+
+    pub fn likeness(&self, sample: &Sample) -> Likeness {
+        let (header, rows) = (&self.preamble.header, &sample.rows[self.preamble.first_row..]);
+        let (columns, skip) = (self.columns, usize::from(self.row_names));
+        let mut cells = rows.iter().flat_map(|row| row.fields.iter().skip(skip));
+        if rows.is_empty() || columns < 2 || !cells.clone().all(|cell| is_value(cell)) {
+            return Likeness::Edges;
+        }
+        if names_rows(header, rows) {
+            return Likeness::Matrix;
+        }
+        let wide = columns > WIDEST_EDGE_LIST;
+        let square = if sample.complete { rows.len() == columns } else { rows.len() < columns };
+        if names_an_edge(header) && !(wide && square) || (self.row_names && !is_distinct(rows, 0)) {
+            return Likeness::Edges;
+        }
+        let even = rows.iter().all(|row| row.fields.len() == columns + skip);
+        let binary = columns > 3 && cells.all(|cell| matches!(value(cell), Some(0.0 | 1.0)));
+        let is_id =
+            |row: &&Row| value(row.cell(1)).is_some_and(|id| id != 0.0 && id.fract() == 0.0);
+        let lacks_ids = 4 * rows.iter().filter(is_id).count() < 3 * rows.len();
+        let named = self.row_names
+            && header.first().is_some_and(|corner| {
+                let words = rows.iter().any(|row| !is_value(row.cell(0)));
+                wide || (words && (columns > 2 || corner.is_empty()))
+            });
+        if binary || named || (wide && lacks_ids && (even || sample.dialect.separator != b' ')) {
+            return Likeness::Matrix;
+        }
+        let cell = |row: usize, column: usize| rows[row].cell(column + skip);
+        let symmetric = || {
+            (0..rows.len()).all(|row| (0..row).all(|column| cell(row, column) == cell(column, row)))
+        };
+        if (square
+            && columns > 2
+            && (wide || is_hollow(rows, skip) || (columns > 3 && symmetric())))
+            || (wide && header.is_empty() && even)
+        {
+            return Likeness::Square;
+        }
+        Likeness::Edges
+    }
+}
+
+/// The entry that a cell stands for, if it is spelled as a word or left out.
+pub(super) fn spelled_value(cell: &[u8]) -> Option<f64> {
+    let is = |word: &[u8]| cell.eq_ignore_ascii_case(word);
+    (is(b"true") || is(b"false") || is(b"-") || is_missing(cell)).then(|| is(b"true").into())
+}
+
+fn value(cell: &[u8]) -> Option<f64> {
+    spelled_value(cell).or_else(|| Decimal::Either.read(cell).ok()?)
+}
+
+fn is_value(cell: &[u8]) -> bool {
+    value(cell).is_some()
+}
+
+fn is_hollow(rows: &[Row], skip: usize) -> bool {
+    (skip..).zip(rows).all(|(column, row)| value(row.cell(column)) == Some(0.0))
+}
+
+/// Whether `header` ends in the names with which the rows start, one for each.
+fn names_rows(header: &[Vec<u8>], rows: &[Row]) -> bool {
+    let width = Sample::width(rows);
+    let names = &header[usize::from(header.len() >= width).min(header.len())..];
+    let cornered =
+        header.len() < width || header.first().is_some_and(|corner| !Decimal::is_number(corner));
+    cornered
+        && rows.len() > 1
+        && rows.iter().take(20).all(|row| names.iter().any(|name| name == row.cell(0)))
+        && is_distinct(rows, 0)
+        && rows.iter().all(|row| row.fields[1..].iter().all(|cell| is_value(cell)))
+}

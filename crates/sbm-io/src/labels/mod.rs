@@ -1,0 +1,140 @@
+//! Files that give nodes a label: known classes, a truth, or an earlier result.
+
+mod rows;
+
+use std::path::Path;
+
+use sbm_core::{Partition, UNASSIGNED};
+
+use crate::error::{ErrorKind, Result, malformed, quoted};
+use crate::text::is_no_name;
+use crate::{Names, Numbering};
+use rows::Collected;
+
+/// A table of nodes and their labels, with or without a header.
+#[derive(Debug, Clone)]
+pub struct Labels {
+    names: Names,
+    classes: Names,
+    partition: Partition,
+    /// The first row, if it may be a header in the user's own words.
+    doubtful: Option<usize>,
+    notes: Vec<String>,
+}
+
+/// [`Labels`] carried over to the nodes of a graph.
+#[derive(Debug, Clone)]
+pub struct Matched {
+    /// The class of each node. Nodes without a label are unassigned.
+    pub partition: Partition,
+    /// The label that each class stands for. Only labels of the graph's nodes are kept.
+    pub classes: Names,
+    /// How many of the graph's nodes have no row in the file.
+    pub missing: usize,
+    /// How many of the file's nodes are not in the graph.
+    pub unknown: usize,
+    /// The first of those.
+    pub first_unknown: Option<String>,
+}
+
+impl Labels {
+    /// Reads the columns called `node` and `community` or `label`, or else the first two.
+    /// An empty label is none, and so are `NA`, `NaN`, `NULL` and the like.
+    ///
+    /// Fails if the file is malformed or empty, or gives one node two labels.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        Self::parse(path.as_ref()).map_err(|error| error.in_file(path.as_ref()))
+    }
+
+    fn parse(path: &Path) -> Result<Self> {
+        let mut rows = Collected::read(path)?;
+        let (names, nodes) = Numbering::new(rows.node_ids, rows.nodes);
+        let (classes, numbers) = Numbering::new(rows.class_ids, rows.classes);
+        let mut labels = vec![UNASSIGNED; names.len()];
+        let (absent, mut unlabelled) = (absences(&classes), 0);
+        for &(node, class) in &rows.keys {
+            let class = class.map(|class| numbers.node(class));
+            let Some(class) = class.filter(|&class| rows.is_result || !absent[class as usize])
+            else {
+                unlabelled += 1;
+                continue;
+            };
+            let node = nodes.node(node) as usize;
+            let before = std::mem::replace(&mut labels[node], class);
+            if before != UNASSIGNED && before != class {
+                let [a, b] = [before, class].map(|class| quoted(&classes.bytes(class as usize)));
+                let node = quoted(&names.bytes(node));
+                return Err(malformed(format!("node {node} has two labels, {a} and {b}")).into());
+            }
+        }
+        let first = rows.keys.first().ok_or(ErrorKind::Empty("labels"))?;
+        let unique = || rows.keys[1..].iter().all(|row| row.1 != first.1);
+        let doubtful = (rows.doubtful && unique()).then(|| nodes.node(first.0) as usize);
+        rows.notes.extend((unlabelled > 0).then(|| format!("rows without a label: {unlabelled}")));
+        Ok(Self { names, classes, partition: Partition::new(labels), doubtful, notes: rows.notes })
+    }
+
+    /// What was skipped or assumed.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The nodes that the file lists.
+    pub fn names(&self) -> &Names {
+        &self.names
+    }
+
+    /// Finds the label of each of `names`.
+    pub fn matched(&self, names: &Names) -> Matched {
+        let mut labels = vec![UNASSIGNED; names.len()];
+        let (mut found, mut unknown, mut first_unknown) = (0, 0, None);
+        for (row, node) in self.names.positions_in(names).into_iter().enumerate() {
+            if let Some(node) = node {
+                labels[node as usize] = self.partition[row];
+                found += 1;
+            } else if self.doubtful != Some(row) {
+                first_unknown.get_or_insert_with(|| self.names.text(row));
+                unknown += 1;
+            }
+        }
+        let (classes, partition) = self.used_classes(Partition::new(labels));
+        Matched { partition, classes, missing: names.len() - found, unknown, first_unknown }
+    }
+
+    /// Takes these labels as the truth, and returns `found` and the truth over the nodes that the
+    /// truth labels. A node that `found` lacks is unassigned there.
+    pub fn paired(&self, found: &Labels) -> (Partition, Partition) {
+        let rows = self.names.positions_in(&found.names);
+        let is_header = |node: usize| {
+            self.doubtful == Some(node)
+                && (rows[node].is_none() || rows[node].map(|row| row as usize) == found.doubtful)
+        };
+        let nodes = self.partition.assigned().filter(|&(node, _)| !is_header(node));
+        let label =
+            |node: usize| rows[node].map_or(UNASSIGNED, |row| found.partition[row as usize]);
+        let (guessed, truth) = nodes.map(|(node, class)| (label(node), class)).unzip();
+        (Partition::new(guessed).canonical(), Partition::new(truth).canonical())
+    }
+
+    fn used_classes(&self, partition: Partition) -> (Names, Partition) {
+        let sizes = partition.sizes();
+        let used: Vec<_> = (0..sizes.len()).filter(|&class| sizes[class] > 0).collect();
+        match Names::sorted(&used.iter().map(|&class| self.classes.bytes(class)).collect()) {
+            Ok((classes, places)) if used.len() < self.classes.len() => {
+                let mut numbers = vec![UNASSIGNED; sizes.len()];
+                used.iter().zip(places).for_each(|(&class, place)| numbers[class] = place);
+                (classes, partition.relabelled(&numbers))
+            }
+            _ => (self.classes.clone(), partition),
+        }
+    }
+}
+
+/// Which of these labels stand for none. Among codes such as EU and AS, `NA` is North America.
+fn absences(classes: &Names) -> Vec<bool> {
+    let is_code = |label: &[u8]| matches!(label, [b'A'..=b'Z', b'A'..=b'Z']);
+    let labels = || (0..classes.len()).map(|class| classes.bytes(class));
+    let mut present = labels().filter(|label| !is_no_name(label)).peekable();
+    let codes = present.peek().is_some() && present.all(|label| is_code(&label));
+    labels().map(|label| is_no_name(&label) && !(codes && is_code(&label))).collect()
+}

@@ -1,0 +1,153 @@
+//! Finds a node and its label in each row of a file.
+
+use serde_json::value::RawValue;
+
+use crate::TableOptions;
+use crate::content::{Choices, Content};
+use crate::error::{ErrorKind, Result, malformed};
+use crate::json::{self, spelled};
+use crate::names::{Ids, Seen};
+use crate::text::{
+    Decimal, Row, Sample, Text, cell, column_name, find_named, is_distinct, unused_note,
+};
+use crate::write::unguarded;
+
+const NODE_COLUMNS: [&str; 8] =
+    ["node", "nodeid", "id", "vertex", "vertexid", "name", "row", "point"];
+const LABEL_COLUMNS: [&str; 9] = [
+    "community",
+    "label",
+    "class",
+    "cluster",
+    "group",
+    "block",
+    "modularityclass",
+    "membership",
+    "category",
+];
+
+#[derive(Default)]
+pub(super) struct Collected {
+    pub node_ids: Ids,
+    pub nodes: Seen,
+    pub class_ids: Ids,
+    pub classes: Seen,
+    /// A node and its class, if the cell is not empty.
+    pub keys: Vec<(u32, Option<u32>)>,
+    /// The first row could also be a header.
+    pub doubtful: bool,
+    /// The file is one of our results, in which every label is meant as it stands.
+    pub is_result: bool,
+    pub notes: Vec<String>,
+}
+
+impl Collected {
+    pub fn read(path: &std::path::Path) -> Result<Self> {
+        let Content::Text(text) = Content::open(path, Choices::default())? else {
+            return Err(
+                malformed("labels come from a table of node and label, not from an array").into()
+            );
+        };
+        let mut rows = Self::default();
+        match text.start().trim_ascii_start() {
+            [b'[', rest @ ..] if text.is_plain() && rest.trim_ascii_start().starts_with(b"{") => {
+                rows.read_json(text)?
+            }
+            [b'<', b'?', ..] => {
+                return Err(malformed("labels come from a table, not from XML").into());
+            }
+            _ => rows.read_table(text)?,
+        }
+        Ok(rows)
+    }
+
+    fn push(&mut self, node: &[u8], label: &[u8]) -> Result<(), ErrorKind> {
+        if node.is_empty() {
+            return Err(malformed("the node is empty"));
+        }
+        let node = self.node_ids.key(node)?;
+        let class = (!label.is_empty()).then(|| self.class_ids.key(label)).transpose()?;
+        self.nodes.insert(node);
+        class.inspect(|&class| self.classes.insert(class));
+        self.keys.push((node, class));
+        Ok(())
+    }
+
+    fn read_json(&mut self, text: Text) -> Result<(), ErrorKind> {
+        #[derive(serde::Deserialize)]
+        struct Record<'a> {
+            #[serde(borrow)]
+            node: &'a RawValue,
+            #[serde(borrow, alias = "label")]
+            community: &'a RawValue,
+        }
+        self.is_result = true;
+        let text = json::whole(text)?;
+        let records: Vec<Record> = json::parse(&text, "objects with a node and a community")?;
+        records.into_iter().try_for_each(|Record { node, community }| {
+            self.push(spelled(node)?.as_bytes(), spelled(community)?.as_bytes())
+        })
+    }
+
+    fn read_table(&mut self, mut text: Text) -> Result<()> {
+        let sample = Sample::take(&mut text, TableOptions::default())?;
+        let preamble = sample.preamble(|row| {
+            find_named(row, &NODE_COLUMNS).is_some() && find_named(row, &LABEL_COLUMNS).is_some()
+        });
+        let (header, rows) = (&preamble.header, &sample.rows[preamble.first_row..]);
+        let width = if header.is_empty() { Sample::width(rows) } else { header.len() };
+        let guarded = sample.is_guarded(header, &text);
+        let dialect = sample.skip_preamble(&preamble, &mut text);
+        if width < 2 && !rows.is_empty() {
+            return Err(malformed("a file of labels needs two columns, node and label").into());
+        }
+        let columns = columns(header, rows);
+        text.want(columns);
+        self.is_result = header.starts_with(&["node", "community", "confidence"].map(Vec::from));
+        let mut repeated_headers = 0;
+        text.for_each_row(dialect, |fields| {
+            if fields.len() > width {
+                return Err(dialect.wrong_width(width, fields.len()));
+            }
+            if fields.iter().map(|field| &**field).eq(header.iter().map(Vec::as_slice))
+                && !self.is_result
+            {
+                repeated_headers += 1;
+                return Ok(());
+            }
+            let [node, label] = columns.map(|column| cell(fields, column));
+            if guarded {
+                self.push(unguarded(node), unguarded(label))
+            } else {
+                self.push(node, label)
+            }
+        })?;
+        text.skipped.repeated_headers = repeated_headers;
+        let is_number = |row: &Row| row.fields.iter().any(|cell| Decimal::is_number(cell));
+        self.doubtful = header.is_empty() && rows.first().is_some_and(|row| !is_number(row));
+        if !self.is_result && width > 2 {
+            let [node, label] = columns.map(|column| column_name(header, column));
+            self.notes.push(format!("nodes from {node}, labels from {label}"));
+            let unused = (0..width).filter(|column| !columns.contains(column));
+            self.notes.extend(unused_note(unused.map(|column| column_name(header, column))));
+        }
+        self.notes.extend(text.skipped.notes());
+        Ok(())
+    }
+}
+
+/// The columns of the node and of its label.
+fn columns(header: &[Vec<u8>], rows: &[Row]) -> [usize; 2] {
+    // Gephi's `Label` holds names, and no two of those are alike.
+    let named = LABEL_COLUMNS.iter().filter_map(|name| Some((*name, find_named(header, &[name])?)));
+    let label = named
+        .min_by_key(|&(name, at)| name == "label" && is_distinct(rows, at))
+        .map(|named| named.1);
+    let counts = rows.iter().all(|row| Decimal::is_number(row.cell(0)));
+    let row_numbers = header.len() > 2 && header[0].is_empty() && counts;
+    let mut free = usize::from(row_numbers)..;
+    let node = find_named(header, &NODE_COLUMNS)
+        .or_else(|| free.find(|&at| Some(at) != label))
+        .unwrap_or(0);
+    [node, label.or_else(|| free.find(|&at| at != node)).unwrap_or(1)]
+}

@@ -1,0 +1,94 @@
+//! The columns of a Parquet table, as a data frame would write them to CSV.
+
+use serde_json::Value;
+
+use super::cells::{decoder, is_readable};
+use super::file::Part;
+use crate::error::ErrorKind;
+use crate::limits;
+use crate::typed::{guarded, push_bytes};
+
+/// The longest list among this many rows sets the columns that a list takes.
+const MEASURED_ROWS: usize = 200;
+
+pub(super) struct Column {
+    name: String,
+    pub source: Source,
+    /// A list has a cell for each item.
+    pub width: usize,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Source {
+    Leaf(usize),
+    /// One of the part's keys.
+    Key(usize),
+    /// An index that pandas stores as a first value and a step.
+    Count(i64, i64),
+    Unreadable,
+}
+
+/// pandas stores its index last. Unless `stored_order` is asked for, it comes first.
+pub(super) fn of(part: &Part, stored_order: bool) -> Result<Vec<Column>, ErrorKind> {
+    let mut columns = Vec::new();
+    let leaves = part.file.metadata().file_metadata().schema_descr().columns();
+    for (at, leaf) in leaves.iter().enumerate() {
+        let (first, rest) = leaf.path().parts().split_at(1);
+        let is_list = |name: &str| leaf.max_rep_level() > 0 && ["list", "array"].contains(&name);
+        let name = first.iter().chain(rest.iter().take_while(|name| !is_list(name)));
+        let name = name.map(String::as_str).collect::<Vec<_>>().join(".");
+        let source = if is_readable(leaf) { Source::Leaf(at) } else { Source::Unreadable };
+        let mut width = 1;
+        if is_readable(leaf) && leaf.max_rep_level() > 0 && part.file.num_row_groups() > 0 {
+            width = guarded(|| {
+                let mut cells = decoder(part.file.get_row_group(0)?.get_column_reader(at)?, leaf);
+                cells.load(MEASURED_ROWS).map(|_| cells.longest_list())
+            })?;
+        }
+        columns.push(Column { name, source, width });
+    }
+    for (at, (name, _)) in part.keys.iter().enumerate() {
+        if columns.iter().all(|column| column.name != *name) {
+            columns.push(Column { name: name.clone(), source: Source::Key(at), width: 1 });
+        }
+    }
+    if !stored_order {
+        pandas_index(part).iter().rev().for_each(|index| lead_with(index, &mut columns));
+    }
+    let width = columns.iter().map(|column| column.width).sum();
+    limits::check(width, limits::COLUMNS, "fields in a row").map(|()| columns)
+}
+
+fn pandas_index(part: &Part) -> Vec<Value> {
+    let mut pairs = part.file.metadata().file_metadata().key_value_metadata().into_iter().flatten();
+    let text = pairs.find(|pair| pair.key == "pandas").and_then(|pair| pair.value.as_deref());
+    let described = text.and_then(|text| serde_json::from_str::<Value>(text).ok());
+    described.and_then(|all| all["index_columns"].as_array().cloned()).unwrap_or_default()
+}
+
+fn lead_with(index: &Value, columns: &mut Vec<Column>) {
+    if let Some(at) = columns.iter().position(|column| index == &column.name) {
+        columns[..=at].rotate_right(1);
+        if columns[0].name.starts_with("__index_level_") {
+            columns[0].name.clear();
+        }
+    } else if let Some((start, step)) = index["start"].as_i64().zip(index["step"].as_i64()) {
+        // Bare row numbers say nothing, except beside a single column, such as one of labels.
+        let name = index["name"].as_str();
+        if name.is_some() || (start, step) != (0, 1) || columns.len() == 1 {
+            let name = name.unwrap_or_default().into();
+            columns.insert(0, Column { name, source: Source::Count(start, step), width: 1 });
+        }
+    }
+}
+
+pub(super) fn push_header(columns: &[Column], text: &mut Vec<u8>) {
+    for Column { name, width, .. } in columns {
+        for item in 1..=*width {
+            let name = if *width > 1 { &format!("{name}[{item}]") } else { name };
+            push_bytes(name.as_bytes(), text);
+            text.push(b'\t');
+        }
+    }
+    text.push(b'\n');
+}

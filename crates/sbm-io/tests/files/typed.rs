@@ -1,0 +1,287 @@
+//! Parquet, workbooks and arrays, which go through the rules of text tables.
+
+use std::fs;
+use std::io::{Cursor, Write};
+use std::sync::Arc;
+
+use ndarray::array;
+use parquet::basic::Compression;
+use parquet::column::writer::ColumnWriter;
+use parquet::data_type::ByteArray;
+use parquet::file::metadata::KeyValue;
+use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
+use parquet::file::writer::SerializedFileWriter;
+use sbm_io::{Column, ErrorKind, Format, GraphReader, Labels, PointReader, TableOptions};
+
+use crate::{edges, npy, read, read_with, refusal, save, texts};
+
+/// A table with each column's cells between spaces. `-` is null, `+` joins the items of a list,
+/// and bytes of a fixed length are given as one number.
+fn parquet_with(properties: WriterPropertiesBuilder, fields: &str, columns: &[&str]) -> Vec<u8> {
+    let schema = parquet::schema::parser::parse_message_type(&format!("message m {{ {fields} }}"));
+    let mut file = SerializedFileWriter::new(
+        Vec::new(),
+        Arc::new(schema.unwrap()),
+        Arc::new(properties.build()),
+    )
+    .unwrap();
+    let leaves = file.schema_descr().columns().to_vec();
+    let mut group = file.next_row_group().unwrap();
+    for (cells, leaf) in columns.iter().zip(leaves) {
+        let items: Vec<_> =
+            cells.split_whitespace().flat_map(|cell| cell.split('+').enumerate()).collect();
+        let repetitions: Vec<_> = items.iter().map(|item| i16::from(item.0 > 0)).collect();
+        let definitions: Vec<_> =
+            items.iter().map(|item| i16::from(item.1 != "-") * leaf.max_def_level()).collect();
+        let values = || items.iter().map(|item| item.1).filter(|&item| item != "-");
+        let mut column = group.next_column().unwrap().unwrap();
+        macro_rules! fill {
+            ($writer:expr, $value:expr) => {
+                $writer.write_batch(
+                    &values().map($value).collect::<Vec<_>>(),
+                    Some(&definitions),
+                    Some(&repetitions),
+                )
+            };
+        }
+        let fixed = |item: &str| {
+            let bytes = item.parse::<u128>().unwrap().to_be_bytes();
+            ByteArray::from(&bytes[16 - leaf.type_length() as usize..]).into()
+        };
+        match column.untyped() {
+            ColumnWriter::Int32ColumnWriter(writer) => fill!(writer, |item| item.parse().unwrap()),
+            ColumnWriter::Int64ColumnWriter(writer) => fill!(writer, |item| item.parse().unwrap()),
+            ColumnWriter::DoubleColumnWriter(writer) => fill!(writer, |item| item.parse().unwrap()),
+            ColumnWriter::ByteArrayColumnWriter(writer) => {
+                fill!(writer, |item| item.replace('~', "\t\"").as_str().into())
+            }
+            ColumnWriter::FixedLenByteArrayColumnWriter(writer) => fill!(writer, fixed),
+            _ => unimplemented!("no test has such a column"),
+        }
+        .unwrap();
+        column.close().unwrap();
+    }
+    group.close().unwrap();
+    file.into_inner().unwrap()
+}
+
+fn parquet(fields: &str, columns: &[&str]) -> Vec<u8> {
+    parquet_with(WriterProperties::builder(), fields, columns)
+}
+
+/// A table from pandas, with this description of its index.
+fn indexed(index: &str, fields: &str, columns: &[&str]) -> Vec<u8> {
+    let described = KeyValue::new("pandas".into(), format!(r#"{{"index_columns": [{index}]}}"#));
+    parquet_with(
+        WriterProperties::builder().set_key_value_metadata(Some(vec![described])),
+        fields,
+        columns,
+    )
+}
+
+fn integers(names: [&str; 3]) -> String {
+    names.map(|name| format!("optional int64 {name};")).concat()
+}
+
+fn list(kind: &str, name: &str) -> String {
+    format!("optional group {name} (LIST) {{ repeated group list {{ optional {kind} element; }} }}")
+}
+
+const ENDS: [&str; 3] = ["source", "target", "weight"];
+const PATH: [&str; 3] = ["0 1", "1 2", "4 5"];
+const STORED_INDEX: &str = r#""__index_level_0__""#;
+
+#[test]
+fn columns_that_are_only_numbered_are_taken_in_order() {
+    for names in [["column0", "column1", "column2"], ["f0", "f1", "f2"], ["_c0", "_c1", "_c2"]] {
+        assert_eq!(edges(&read("g", parquet(&integers(names), &PATH))), "0-1:4 1-2:5");
+    }
+}
+
+#[test]
+fn every_usual_codec_is_read() {
+    use Compression::*;
+    let levelled = [BROTLI(Default::default()), GZIP(Default::default()), ZSTD(Default::default())];
+    for codec in [SNAPPY, LZ4, LZ4_RAW].into_iter().chain(levelled) {
+        let table = parquet_with(
+            WriterProperties::builder().set_compression(codec),
+            &integers(ENDS),
+            &PATH,
+        );
+        assert_eq!(edges(&read("g", table)), "0-1:4 1-2:5", "{codec}");
+    }
+}
+
+#[test]
+fn a_cell_of_any_type_is_the_value_that_it_stands_for() {
+    let floats = "required int64 source; required double target;";
+    assert_eq!(edges(&read("g", parquet(floats, &PATH[..2]))), "0-1 1-2");
+    let fixed = "required fixed_len_byte_array(16) source (UUID); required binary target (UTF8); \
+                 required fixed_len_byte_array(16) weight (DECIMAL(38, 1));";
+    let read = read("g", parquet(fixed, &["255", "#a~b", "25"]));
+    assert_eq!(edges(&read), "#a\t\"b-00000000-0000-0000-0000-0000000000ff:2.5");
+    let gap = refusal("g", parquet(&integers(ENDS), &["0 1 2", "1 2 3", "4 - 5"]));
+    assert!(matches!(gap.kind(), ErrorKind::BadWeight(_)) && gap.line() == Some(2));
+}
+
+#[test]
+fn unused_columns_of_a_long_table_do_not_disturb_it() {
+    let column =
+        |cell: fn(usize) -> String| (0..60_000).map(|row| cell(row) + " ").collect::<String>();
+    let lists = column(|row| ["1", "2+3", "-", "4+5+6"][row % (3 + row / 50_000)].into());
+    let fields = format!("{} {} {}", list("int32", "seen"), list("binary", "tags"), integers(ENDS));
+    let ends = [column(|row| row.to_string()), column(|row| (row + 1).to_string())];
+    let read =
+        read("g", parquet(&fields, &[&lists, &lists, &ends[0], &ends[1], &column(|_| "2".into())]));
+    assert!(read.graph.edges().eq((0..60_000).map(|node| (node, node + 1, 2.0))));
+    assert_eq!(read.reading.notes, [r#"not used: "seen[1]", "seen[2]", "tags""#]);
+}
+
+#[test]
+fn a_folder_of_parts_is_one_table() {
+    let folder = tempfile::tempdir().unwrap();
+    let put = |name: &str, content: Vec<u8>| {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    };
+    let read = |name| GraphReader::default().read(folder.path().join(name));
+    put("spark/_SUCCESS", Vec::new());
+    put("spark/.part-0.parquet.crc", b"crc".into());
+    put("spark/part-0.parquet", parquet(&integers(ENDS), &[""; 3]));
+    put("spark/part-1.parquet", parquet(&integers(ENDS), &PATH));
+    put("spark/part-2.parquet", parquet(&integers(ENDS), &["2", "3", "6"]));
+    assert_eq!(edges(&read("spark").unwrap()), "0-1:4 1-2:5 2-3:6");
+    put("spark/part-3.parquet", parquet(&integers(["target", "weight", "source"]), &PATH));
+    assert!(read("spark").unwrap_err().to_string().contains("part-3.parquet has other columns"));
+
+    let rest = "optional int64 target; optional int64 weight;";
+    put("hive/source=a%20b/0.parquet", parquet(rest, &PATH[1..]));
+    put("hive/source=c/0.parquet", parquet(rest, &["1", "3"]));
+    assert_eq!(edges(&read("hive").unwrap()), "1-a b:4 1-c:3 2-a b:5");
+}
+
+#[test]
+fn the_index_of_pandas_names_the_rows() {
+    let fields = "optional double a; optional double b; optional double c; optional binary __index_level_0__;";
+    let matrix = indexed(STORED_INDEX, fields, &["0 2 0", "2 0 5", "0 5 0", "a b c"]);
+    assert_eq!(edges(&read("g", matrix)), "a-b:2 b-c:5");
+
+    let nodes = read("g", "3 4\n").names;
+    let stored = indexed(
+        STORED_INDEX,
+        "optional double club; optional int64 __index_level_0__;",
+        &["1 0", "4 3"],
+    );
+    let counted = indexed(
+        r#"{"kind": "range", "name": null, "start": 3, "step": 1}"#,
+        "optional int64 club;",
+        &["0 1"],
+    );
+    for table in [stored, counted] {
+        let matched = Labels::read(&save("l", table).path).unwrap().matched(&nodes);
+        assert_eq!(
+            (matched.partition.labels(), texts(&matched.classes)),
+            (&[0, 1][..], vec!["0".into(), "1".into()])
+        );
+    }
+
+    let filtered = indexed(STORED_INDEX, &integers(["who", "whom", "__index_level_0__"]), &PATH);
+    let by_position = GraphReader::default().source(Column::from("1")).target(Column::from("2"));
+    for reader in [GraphReader::default(), by_position] {
+        assert_eq!(edges(&read_with(reader, "g", &filtered).unwrap()), "0-1 1-2");
+    }
+}
+
+#[test]
+fn points_come_from_columns_or_from_lists() {
+    let expected = array![[1.5, -2.0], [0.1, 4.0]];
+    let dated = "optional double a; optional double b; optional int32 day (DATE);";
+    let flat = save("p", parquet(dated, &["1.5 0.1", "-2 4", "19000 19001"]));
+    assert_eq!(PointReader::default().read(&flat.path).unwrap().points, expected);
+    let fields = format!("optional int64 id; {}", list("double", "vector"));
+    let listed = save("p", parquet(&fields, &["8 7", "0.1+4 1.5+-2"]));
+    for reader in [PointReader::default(), PointReader::default().columns(["vector".into()])] {
+        let read = reader.read(&listed.path).unwrap();
+        assert_eq!((&read.points, texts(&read.names)), (&expected, vec!["7".into(), "8".into()]));
+    }
+    for (lists, cause) in [("1+2 3 4+5", "line 2: column 2"), ("1+2 - 4+5", "row 2 is empty")] {
+        let file = save("p", parquet(&list("double", "vector"), &[lists]));
+        let message = PointReader::default().read(&file.path).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+/// A workbook with a sheet for each text, whose cells stand between commas.
+pub fn workbook(sheets: &[&str]) -> Vec<u8> {
+    let cell = |cell: &str| match cell.strip_prefix('=') {
+        Some(formula) => format!("<c><f>{formula}</f><v>0</v></c>"),
+        None if cell.parse::<f64>().is_ok() => format!("<c><v>{cell}</v></c>"),
+        None => format!(r#"<c t="inlineStr"><is><t>{cell}</t></is></c>"#),
+    };
+    let row = |row: &str| format!("<row>{}</row>", row.split(',').map(cell).collect::<String>());
+    let (mut parts, mut listed, mut related) = (Vec::new(), String::new(), String::new());
+    let kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+    for (at, sheet) in sheets.iter().enumerate() {
+        let rows: String = sheet.lines().map(row).collect();
+        parts.push((
+            format!("xl/worksheets/{at}.xml"),
+            format!("<worksheet><sheetData>{rows}</sheetData></worksheet>"),
+        ));
+        listed += &format!(r#"<sheet name="s{at}" r:id="r{at}"/>"#);
+        related += &format!(
+            r#"<Relationship Id="r{at}" Type="{kinds}/worksheet" Target="worksheets/{at}.xml"/>"#
+        );
+    }
+    let root =
+        format!(r#"<Relationship Id="r" Type="{kinds}/officeDocument" Target="xl/workbook.xml"/>"#);
+    parts.extend([
+        (
+            "xl/workbook.xml".into(),
+            format!(r#"<workbook xmlns:r="{kinds}"><sheets>{listed}</sheets></workbook>"#),
+        ),
+        ("xl/_rels/workbook.xml.rels".into(), format!("<Relationships>{related}</Relationships>")),
+        ("_rels/.rels".into(), format!("<Relationships>{root}</Relationships>")),
+    ]);
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, content) in parts {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(content.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+#[test]
+fn a_workbook_is_read_as_its_table() {
+    let table = "Friends\nsource,target,weight\n1,# b,0.5\n# b,=1+1,2";
+    let read = read("g", workbook(&["", table]));
+    assert_eq!((&*edges(&read), read.reading.format), ("# b-1:0.5 # b-=1+1:2", Format::Workbook));
+    let both = workbook(&["id,label\n1,a", table]);
+    assert!(refusal("g", &both).to_string().ends_with(r#"several sheets: 1 "s0", 2 "s1""#));
+    let second =
+        GraphReader::default().table(TableOptions { sheet: Some(2), ..Default::default() });
+    assert_eq!(read_with(second, "g", both).unwrap().graph, read.graph);
+    let points = save("p", workbook(&["x,y\n1.5,2\n3,4"]));
+    assert_eq!(
+        PointReader::default().read(&points.path).unwrap().points,
+        array![[1.5, 2.0], [3.0, 4.0]]
+    );
+}
+
+#[test]
+fn a_narrow_array_lists_edges() {
+    let whole = |shape, values: &[i64]| {
+        npy("<i8", shape, values.iter().flat_map(|value| value.to_le_bytes()))
+    };
+    let large = (1 << 60) + 1;
+    assert_eq!(
+        edges(&read("g", whole("3, 2", &[0, 1, 1, 2, 2, large]))),
+        format!("0-1 1-2 2-{large}")
+    );
+    assert_eq!(edges(&read("g", whole("2, 4", &[0, 1, 2, 3, 1, 2, 3, 4]))), "0-1 1-2 2-3 3-4");
+    let floats = |shape, values: &[f64]| {
+        npy("<f8", shape, values.iter().flat_map(|value| value.to_le_bytes()))
+    };
+    assert_eq!(edges(&read("g", floats("2, 3", &[0., 1., 0.5, 1., 2., 2.]))), "0-1:0.5 1-2:2");
+    assert!(refusal("g", floats("1, 2", &[0.5, 1.])).to_string().contains("whole numbers"));
+}
