@@ -61,8 +61,20 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
-    // With the main thread in the pool, small jobs never wait for another thread to wake.
-    let threads = cli.threads.map_or(0, NonZeroUsize::get);
-    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
+    start_threads(cli.threads)?;
     cli.command.run()
+}
+
+fn start_threads(asked: Option<NonZeroUsize>) -> anyhow::Result<()> {
+    let wanted =
+        asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let fitting = memory::enter_cap();
+    let fewer = fitting.filter(|&fitting| fitting < wanted);
+    fewer.inspect(|threads| {
+        tracing::info!("note: the cap on memory leaves room for {threads} of {wanted} threads")
+    });
+    // With the main thread in the pool, small jobs never wait for another thread to wake.
+    let threads = fewer.or(asked.map(NonZeroUsize::get)).unwrap_or(0);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
+    Ok(())
 }

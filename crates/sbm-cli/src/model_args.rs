@@ -11,7 +11,7 @@ const MOST_CLUSTERS: usize = 10_000_000;
 pub struct PlantedArgs {
     /// The number of nodes
     #[arg(long, short, value_name = "N", default_value_t = 1000)]
-    nodes: usize,
+    pub nodes: usize,
 
     /// The mean degree
     #[arg(long, value_name = "D")]
@@ -57,15 +57,15 @@ pub struct HeterogeneousArgs {
 pub struct RegularArgs {
     /// The number of nodes on both sides together
     #[arg(long, short, value_name = "N", default_value_t = 1000)]
-    nodes: usize,
+    pub nodes: usize,
 
     /// Each node's neighbours on its own side
     #[arg(long)]
-    d1: usize,
+    pub d1: usize,
 
     /// Each node's neighbours on the other side
     #[arg(long)]
-    d2: usize,
+    pub d2: usize,
 }
 
 impl PlantedArgs {
@@ -81,6 +81,11 @@ impl PlantedArgs {
 }
 
 impl HeterogeneousArgs {
+    pub fn nodes(&self) -> usize {
+        let sizes = self.sizes.iter().map(|entry| entry.count.saturating_mul(entry.size));
+        sizes.fold(self.outliers, usize::saturating_add)
+    }
+
     pub fn model(&self) -> anyhow::Result<Heterogeneous> {
         let sizes = expand(&self.sizes);
         let p = match self.p.len() {

@@ -3,8 +3,9 @@ use std::path::PathBuf;
 use sbm_core::random::DEFAULT_SEED;
 use sbm_core::{Partition, progress};
 use sbm_gen::{Analysis, BlockModel, Lfr, Sample};
-use sbm_io::{Names, Output, write_edges, write_labels};
+use sbm_io::{Names, Output, check_edges_format, limits, write_edges, write_labels};
 
+use crate::memory;
 use crate::model_args::{HeterogeneousArgs, PlantedArgs, RegularArgs};
 use crate::outputs::Outputs;
 
@@ -80,12 +81,35 @@ struct LfrArgs {
     size_exponent: f64,
 }
 
+impl Model {
+    /// Refuses at once what could not be read back, or would surely not fit.
+    fn check_size(&self) -> anyhow::Result<()> {
+        // The first two hold each node's place and community. The others hold their edges as well.
+        let (nodes, held_degree) = match self {
+            Self::Planted(model) => (model.nodes, 0.0),
+            Self::Heterogeneous(model) => (model.nodes(), 0.0),
+            Self::Regular(model) => (model.nodes, model.d1 as f64 + model.d2 as f64),
+            Self::Lfr(model) => (model.nodes, model.degree),
+        };
+        anyhow::ensure!(
+            nodes <= limits::NODES,
+            "{nodes} nodes are more than the limit of {}",
+            limits::NODES
+        );
+        // A degree beyond the nodes is the model's fault to name.
+        let held_degree = if held_degree < nodes as f64 { held_degree } else { 0.0 };
+        memory::require((nodes as f64 * (8.0 + 8.0 * held_degree)) as usize, "the graph")
+    }
+}
+
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut outputs = Outputs::new([""; 0])?;
     let files = Files {
         edges: outputs.main(args.output.as_deref())?,
-        truth: outputs.optional(args.truth.as_deref())?,
+        truth: args.truth.as_deref().map(|path| outputs.table(Some(path))).transpose()?,
     };
+    check_edges_format(&files.edges)?;
+    args.model.check_size()?;
     let Analysis { regime, reason, .. } = match &args.model {
         Model::Planted(model) => {
             files.stream(model.model().model()?.seed(args.seed))?;

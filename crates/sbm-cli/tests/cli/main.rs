@@ -4,6 +4,8 @@ mod clustering;
 mod detect;
 mod embedding;
 mod files;
+#[cfg(target_os = "linux")]
+mod memory;
 mod models;
 mod streaming;
 
