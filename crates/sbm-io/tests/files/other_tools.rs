@@ -176,6 +176,8 @@ fn a_matrix_may_hold_truth_values() {
 fn a_table_whose_rows_are_not_its_columns_has_two_kinds_of_node() {
     for (content, expected, sides) in [
         ("port,x,y,z\np,1,0,2\nq,0,3,\n", "p-x p-z:2 q-y:3", [2, 3]),
+        ("who,x,y,z\np,True,False,False\nq,False,False,True\n", "p-x q-z", [2, 3]),
+        ("port,2001,2002,2003,2004\np,1,0,0,0\nq,0,0,0,3\n", "2001-p 2004-q:3", [2, 4]),
         (",x,y\np,1,0\nq,0,3\n", "p-x q-y:3", [2, 2]),
         (
             "user,E1,E2,E3,E4\n7,1,0,0,0\n8,0,1,0,0\n9,0,0,0,0\n12,0,0,0,1\n30,0,0,0,0\n6,0,0,0,0\n",
@@ -223,6 +225,8 @@ fn a_table_that_may_not_have_two_kinds_of_node_is_refused() {
             .to_string()
             .contains("\"d\" has no column")
     );
+    let wide = ",who,whom,weight,a,b,c,d,e,f\n0,7,8,2,0,0,0,0,0,0\n1,8,9,3,0,0,0,0,0,0\n";
+    assert_eq!(edges(&read("g", wide)), "7-8:2 8-9:3");
     let numbers = "9 2 3 4 5 6 7 8 1\n2 3 4 5 6 7 8 9 1\n";
     assert!(matches!(refusal("g", numbers).kind(), ErrorKind::AmbiguousMatrix(2, 9)));
     let count = |format| {

@@ -3,6 +3,7 @@
 use crate::graph::edge_list::names_an_edge;
 use crate::text::{
     Decimal, Preamble, Row, Sample, counts_from, counts_up, is_distinct, is_integer, is_missing,
+    parse,
 };
 
 /// Edge lists without a header are no wider than this.
@@ -35,7 +36,18 @@ impl Shape {
                     || !sample.complete
                     || row.len() > WIDEST_EDGE_LIST)
         };
-        let preamble = sample.preamble(|row| names_rows(row, below(row)) || numbers_columns(row));
+        // Words above truth values, or a word and a run of years.
+        let heads_values = |row: &[Vec<u8>]| {
+            let first = row.get(1).and_then(|name| parse(name)).filter(|_| row.len() > 4);
+            let counts = first.is_some_and(|first: u32| counts_from(&row[1..], first as usize));
+            row.len() > 2
+                && (row[1..].iter().all(|name| !is_value(name)) || (counts && !is_value(&row[0])))
+                && below(row).iter().all(|row| row.fields[1..].iter().all(|cell| is_value(cell)))
+                && Sample::width(below(row)) == row.len()
+        };
+        let preamble = sample.preamble(|row| {
+            names_rows(row, below(row)) || numbers_columns(row) || heads_values(row)
+        });
         let (header, rows) = (&preamble.header, &sample.rows[preamble.first_row..]);
         let width = if header.is_empty() { Sample::width(rows) } else { header.len() };
         let numbered = || {
@@ -75,13 +87,10 @@ impl Shape {
         let even = rows.iter().all(|row| row.fields.len() == columns + skip);
         let binary = columns > 3 && cells.all(|cell| matches!(value(cell), Some(0.0 | 1.0)));
         let is_id =
-            |row: &&Row| value(row.cell(1)).is_some_and(|id| id != 0.0 && id.fract() == 0.0);
+            |row: &&Row| value(row.cell(1 + skip)).is_some_and(|id| id != 0.0 && id.fract() == 0.0);
         let lacks_ids = 4 * rows.iter().filter(is_id).count() < 3 * rows.len();
-        let named = self.row_names
-            && header.first().is_some_and(|corner| {
-                let words = rows.iter().any(|row| !is_value(row.cell(0)));
-                wide || (words && (columns > 2 || corner.is_empty()))
-            });
+        let named = rows.iter().any(|row| !is_value(row.cell(0)))
+            && header.first().is_some_and(|corner| columns > 2 || corner.is_empty());
         if binary || named || (wide && lacks_ids && (even || sample.dialect.separator != b' ')) {
             return Likeness::Matrix;
         }
@@ -92,7 +101,7 @@ impl Shape {
         if (square
             && columns > 2
             && (wide || is_hollow(rows, skip) || (columns > 3 && symmetric())))
-            || (wide && header.is_empty() && even)
+            || (wide && even && (header.is_empty() || self.row_names))
         {
             return Likeness::Square;
         }

@@ -91,6 +91,8 @@ pub(super) fn named_ends(header: &[Vec<u8>]) -> Option<NamedEnds> {
 fn next_in_series(name: &[u8], plain: &str) -> Option<String> {
     let (stem, last) = plain.split_at_checked(plain.len().checked_sub(1)?)?;
     let next = match (last, name) {
+        // The items of a list.
+        (_, [.., b']']) => return None,
         ("0" | "1" | "2", _) if !stem.bytes().any(|byte| byte.is_ascii_digit()) => {
             last.as_bytes()[0] + 1
         }
@@ -108,8 +110,8 @@ fn successor(header: &[Vec<u8>], column: usize) -> Option<usize> {
 
 /// Whether a header is that of edges. A matrix may number its columns too, but not just two.
 pub(in crate::graph) fn names_an_edge(header: &[Vec<u8>]) -> bool {
-    named_ends(header)
-        .is_some_and(|ends| !ends.loose || successor(header, ends.columns[1]).is_none())
+    let is_pair = |ends: NamedEnds| !ends.loose || successor(header, ends.columns[1]).is_none();
+    named_ends(header).is_some_and(is_pair) || find_named(header, &["weight"]).is_some()
 }
 
 pub(in crate::graph) fn named_weight(header: &[Vec<u8>]) -> Option<usize> {
