@@ -59,27 +59,25 @@ impl<'a, 'b> Sink<'a, 'b> {
     }
 
     /// Takes the value of an attribute, or for any node or edge its default.
+    #[inline]
     pub fn annotate(&mut self, item: Item, key: Key, value: &[u8]) {
-        // The edges carry their weights, which are written under this name.
-        let weighs = self
-            .reading
-            .weights
-            .as_deref()
-            .is_some_and(|used| used.eq_ignore_ascii_case("\"weight\""));
-        if weighs
-            && matches!(item, Item::NextEdge | Item::AnyEdge)
-            && key.name.eq_ignore_ascii_case(b"weight")
-        {
-            return;
-        }
-        let is_new = || !key.drawn && !self.attributes.contains(key.name);
-        if matches!(item, Item::NextEdge) && is_new() && self.attributes.len() < limits::COLUMNS {
-            self.attributes.insert(key.name.into());
+        if matches!(item, Item::NextEdge | Item::AnyEdge) && !key.drawn {
+            // The edges carry their weights, which are written under this name.
+            let weighs = |used: &String| used.eq_ignore_ascii_case("\"weight\"");
+            if key.name.eq_ignore_ascii_case(b"weight")
+                && self.reading.weights.as_ref().is_some_and(weighs)
+            {
+                return;
+            }
+            if !self.attributes.contains(key.name) && self.attributes.len() < limits::COLUMNS {
+                self.attributes.insert(key.name.into());
+            }
         }
         self.keep(item, key, value);
     }
 
     /// Like [`Sink::annotate`], for readers that say themselves what they left unused.
+    #[inline]
     pub fn keep(&mut self, item: Item, key: Key, value: &[u8]) {
         let Some(kept) = &mut self.annotations else { return };
         match item {

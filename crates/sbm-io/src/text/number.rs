@@ -97,7 +97,7 @@ impl Decimal {
             return Ok(Some(value.into()));
         }
         if self != Self::Comma
-            && let Some(value) = parse(text)
+            && let Some(value) = short_decimal(text).or_else(|| parse(text))
         {
             return Ok(Some(value));
         }
@@ -113,6 +113,20 @@ impl Decimal {
         let text = text.replace('\u{2212}', "-");
         Ok(text.replace(',', ".").parse().ok().or_else(|| ungrouped(&text)))
     }
+}
+
+/// A number such as `12.5`, of up to 15 digits. Those and the power of ten are exact as floats, so
+/// one division rounds as the full parser does.
+#[inline]
+fn short_decimal(text: &[u8]) -> Option<f64> {
+    let point =
+        text.iter().position(|&byte| byte == b'.').filter(|_| (2..=16).contains(&text.len()))?;
+    let append = |value: u64, digit: &u8| {
+        digit.is_ascii_digit().then(|| 10 * value + u64::from(digit - b'0'))
+    };
+    let (whole, fraction) = (&text[..point], &text[point + 1..]);
+    let digits = fraction.iter().try_fold(whole.iter().try_fold(0, append)?, append)?;
+    Some(digits as f64 / 10_u64.pow(fraction.len() as u32) as f64)
 }
 
 /// A number such as `1,250.5` or `1 250,5`, whose decimal mark shows what the other mark means.

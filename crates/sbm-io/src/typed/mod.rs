@@ -47,7 +47,13 @@ fn push_float(value: f64, text: &mut Vec<u8>) {
 #[inline]
 fn push_bytes(cell: &[u8], text: &mut Vec<u8>) {
     let special = |found, byte: &u8| found | (*byte < b' ') | (*byte == b'"');
-    if cell.iter().fold(false, special) || matches!(cell, [b' ' | b'{', ..] | [.., b' ']) {
+    // Whole words, of which the last may overlap, are checked without a loop over their bytes.
+    let in_word = |word: &[u8; 8]| word.iter().fold(false, special);
+    let has_special = match cell.last_chunk() {
+        Some(last) => in_word(last) || cell.as_chunks().0.iter().any(in_word),
+        None => cell.iter().fold(false, special),
+    };
+    if has_special || matches!(cell, [b' ' | b'{', ..] | [.., b' ']) {
         crate::write::push_quoted(&[], cell, text);
     } else {
         text.extend_from_slice(cell);

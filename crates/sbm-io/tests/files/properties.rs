@@ -79,6 +79,12 @@ proptest! {
     }
 
     #[test]
+    fn a_number_reads_as_the_standard_library_reads_it(numbers in vec("[0-9]{0,9}\\.[0-9]{1,9}", 50)) {
+        let read = PointReader::default().read(&save("p", numbers.join("\n")).path)?;
+        prop_assert!(read.points.into_iter().eq(numbers.iter().map(|text| text.parse::<f64>().unwrap())));
+    }
+
+    #[test]
     fn mutated_files_are_read_or_refused(edits in vec((any::<Index>(), 0..4_usize, splinter()), 1..5)) {
         // Inside the pool, small parallel steps need not wake another thread.
         rayon::scope(|_| SAMPLES.iter().for_each(|(name, content)| read_every_way(name, &mutated(content, &edits))));

@@ -81,7 +81,8 @@ pub(super) fn named_ends(header: &[Vec<u8>]) -> Option<NamedEnds> {
         .filter_map(filled)
         .chain(LOOSE_ENDS[..2].iter().filter_map(with_filler));
     let loose = LOOSE_ENDS.into_iter().filter_map(|ends| both(ends, ""));
-    let loose = loose.chain(names.iter().enumerate().find_map(twins));
+    let loose = loose
+        .chain(names.iter().enumerate().filter(|named| !named.1.ends_with('2')).find_map(twins));
     let others = usual.map(firm).chain(loose.map(|columns| NamedEnds { columns, loose: true }));
     let leftmost = || others.min_by_key(|ends| ends.columns[0].min(ends.columns[1]));
     PLAIN_ENDS.into_iter().find_map(filled).map(firm).or_else(leftmost)

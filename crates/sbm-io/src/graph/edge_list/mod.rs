@@ -165,10 +165,10 @@ impl RowParser for Layout {
         // Files that were joined repeat their header.
         let same =
             |(name, field): (&Vec<u8>, &Field)| name.len() == field.len() && *name == **field;
-        if self.header.len() == fields.len()
+        if self.splits_text
+            && self.header.len() == fields.len()
             && self.header.iter().zip(fields).all(same)
             && !is_integer(ends[0])
-            && self.splits_text
         {
             parsed.repeated_headers += 1;
             return Ok(());

@@ -96,6 +96,12 @@ pub(super) fn decoder(reader: ColumnReader, column: &ColumnDescriptor) -> Box<dy
         ColumnReader::BoolColumnReader(reader) => {
             boxed(reader, present, |&value, text| text.push(b'0' + u8::from(value)))
         }
+        ColumnReader::Int64ColumnReader(reader) if matches!(meaning, Meaning::Plain) => {
+            boxed(reader, present, |&value, text| push_integer(value, text))
+        }
+        ColumnReader::ByteArrayColumnReader(reader) if matches!(meaning, Meaning::Plain) => {
+            boxed(reader, present, |value, text| push_bytes(value.data(), text))
+        }
         ColumnReader::Int32ColumnReader(reader) => boxed(reader, present, move |&value, text| {
             meaning.push_integer(value.into(), (value as u32).into(), text)
         }),

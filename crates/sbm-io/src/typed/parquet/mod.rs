@@ -18,7 +18,7 @@ use cells::{Cells, decoder};
 use columns::{Column, Source};
 use file::{Keys, Part, parts_in};
 
-const BATCH_CELLS: usize = 1 << 15;
+const BATCH_CELLS: usize = 1 << 13;
 /// Batches are small while every column must still be decoded.
 const FIRST_BATCH_ROWS: usize = 256;
 
