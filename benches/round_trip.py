@@ -167,7 +167,9 @@ def judge(sbm: str, path: Path, edges: list[Edge], case: str) -> tuple[str, str]
     command = [sbm, "detect", "-q", str(path), "-o", str(copy)]
     run = subprocess.run(command, capture_output=True, text=True, check=False)
     if run.returncode != 0:
-        verdict = "refused" if run.returncode == 1 and run.stderr.startswith("error: ") else "crashed"
+        verdict = (
+            "refused" if run.returncode == 1 and run.stderr.startswith("error: ") else "crashed"
+        )
         return verdict, run.stderr.strip().replace(str(path), path.name)
     found, given = nx.read_graphml(copy), networkx_graph(edges)
     weight = len(edges) if case in WITHOUT_WEIGHTS else given.size("weight")

@@ -21,6 +21,7 @@ pub(crate) use column::{
 pub(crate) use number::{
     Decimal, is_integer, is_missing, is_no_name, leading_numbers, parse, small_number,
 };
+pub use rows::split_rows;
 pub(crate) use rows::{Comments, Dialect, Field, Rows, cell, is_dictionary};
 pub use sample::TableOptions;
 pub(crate) use sample::{Preamble, Row, Sample};

@@ -79,6 +79,17 @@ pub(crate) fn is_dictionary(cell: &[u8]) -> bool {
     matches!(cell, b"{}" | [b'{', b'\'' | b'"', .., b'}'])
 }
 
+/// Visits the rows of a text with commas, for the benchmark. Returns whether all could be split.
+#[doc(hidden)]
+pub fn split_rows(text: &[u8], mut visit: impl FnMut(&[Cow<[u8]>])) -> bool {
+    let mut rows = Rows::new(text, Dialect { separator: b',', ..Dialect::BLANKS });
+    rows.try_for_each(|fields| {
+        visit(fields);
+        Ok(())
+    })
+    .is_ok()
+}
+
 pub(crate) struct Rows<'a> {
     text: &'a [u8],
     dialect: Dialect,

@@ -44,14 +44,16 @@ pub(crate) fn open_folder(folder: &Path, stored_order: bool) -> Result<Text> {
     Table::spell(first, parts, stored_order)
 }
 
+/// For each column that is stored and wanted, its place in the current row group.
+type Decoders = Vec<Option<Box<dyn Cells>>>;
+
 struct Table {
     part: Part,
     later_parts: vec::IntoIter<(PathBuf, Keys)>,
     columns: Vec<Column>,
     wanted: Wanted,
     next_group: usize,
-    /// For each column that is stored and wanted, its place in the current row group.
-    decoders: Vec<Option<Box<dyn Cells>>>,
+    decoders: Decoders,
     left_in_group: usize,
     rows: i64,
 }
@@ -116,7 +118,7 @@ impl Table {
         Ok(true)
     }
 
-    fn open_group(&self) -> Result<(Vec<Option<Box<dyn Cells>>>, usize), ParquetError> {
+    fn open_group(&self) -> Result<(Decoders, usize), ParquetError> {
         let group = self.part.file.get_row_group(self.next_group)?;
         let open = |(column, needed): (&Column, bool)| match column.source {
             Source::Leaf(leaf) if needed => {
