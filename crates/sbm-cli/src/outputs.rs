@@ -24,7 +24,8 @@ impl Outputs {
             bail!(Usage("only one input can be standard input".into()));
         }
         // Opening a pipe here would steal it from its reader, who also reports a missing file.
-        let files = files.iter().filter(|path| path.as_ref().is_file()).map(Handle::from_path);
+        let files = files.iter().map(AsRef::as_ref).filter(|path| path.is_file() || path.is_dir());
+        let files = files.map(Handle::from_path);
         let inputs = files.chain(standard.iter().map(|_| Handle::stdin())).flatten().collect();
         Ok(Self { inputs, taken: Vec::new() })
     }
@@ -33,11 +34,9 @@ impl Outputs {
     pub fn main(&mut self, path: Option<&Path>) -> Result<Output> {
         let output = path.map_or_else(|| Ok(Output::stdout()), Output::create)?;
         let (target, shown) = (output.target().unwrap_or(output.path()), output.path().display());
-        if output
-            .target()
-            .and_then(|file| Handle::from_path(file).ok())
-            .is_some_and(|file| self.inputs.contains(&file))
-        {
+        // Every file in a folder that is read is a part of its table.
+        let places = output.target().into_iter().flat_map(Path::ancestors);
+        if places.flat_map(Handle::from_path).any(|place| self.inputs.contains(&place)) {
             bail!(Usage(format!("{shown} is also an input; choose another name for the output")));
         }
         if self.taken.iter().any(|taken| taken == target) && target != "/dev/null" {
