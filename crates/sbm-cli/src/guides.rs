@@ -6,16 +6,14 @@ use anyhow::{Result, anyhow};
 use sbm_io::{Labels, Names};
 use sbm_report::{Guides, Join};
 
-use crate::failure::with_hint;
+use crate::label_file;
 
 /// A label file that has been read, and where from.
 pub struct LabelFile<'p>(&'p Path, Labels);
 
 impl<'p> LabelFile<'p> {
     pub fn read(path: Option<&'p Path>) -> Result<Option<Self>> {
-        let read =
-            |path| Ok(Self(path, Labels::read(path).map_err(|error| with_hint(error, |_| None))?));
-        path.map(read).transpose()
+        path.map(|path| Ok(Self(path, label_file::read(path)?))).transpose()
     }
 }
 

@@ -22,8 +22,8 @@ pub fn run(args: &Args) -> Result<()> {
         Detector::new(args.options(), args.stream.stream).map_err(|fault| explain(fault.into()))?;
     let inputs = [Some(&args.graph.path), args.known.as_ref(), args.init.as_ref()];
     let mut outputs = Outputs::new(inputs.into_iter().flatten())?;
-    let output = outputs.main(args.output.as_deref())?;
-    if args.stream.stream && matches!(&*output.extension(), "graphml" | "gexf") {
+    let output = outputs.table(args.output.as_deref())?;
+    if args.stream.stream && ResultTable::holds_graph(&output) {
         return Err(
             Usage("GraphML and GEXF hold the edges, which --stream does not keep".into()).into()
         );
@@ -37,7 +37,7 @@ pub fn run(args: &Args) -> Result<()> {
     let (known, init) =
         (LabelFile::read(args.known.as_deref())?, LabelFile::read(args.init.as_deref())?);
     let needs = |size: Size| size.graph_bytes + detector.memory(size.nodes, size.edges);
-    let mut input = args.stream.read(&args.graph, needs)?;
+    let mut input = args.stream.read(&args.graph.for_output(&output), needs)?;
     // The exact methods count each edge once, and repeated rows are no reason to refuse a file.
     if detector.options().is_exact() && input.reading.weights.is_none() {
         input.edges = match input.edges {
@@ -58,6 +58,7 @@ pub fn run(args: &Args) -> Result<()> {
     let began = Instant::now();
     let mut table = ResultTable::new(&input.names, found.partition())
         .confidence(found.confidence())
+        .annotations(input.reading.annotations.as_deref())
         .class_names(guides.class_names.as_ref());
     table = input.edges.in_memory().into_iter().fold(table, ResultTable::graph);
     for (number, level) in (1..).zip(found.levels()).filter(|_| args.levels) {
