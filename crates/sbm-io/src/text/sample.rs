@@ -290,6 +290,10 @@ fn choose_dialect(head: &[u8], comments: Comments, separator: Option<u8>) -> Dia
         let unsplit = |row: &Row| !row.separated && row.cell(0).contains(&b' ');
         let mixed = body.iter().any(unsplit) && Sample::width(&by_blanks) <= Sample::width(&rows);
         mixed || body.iter().all(|row| row.fields.iter().take(1).any(spaced_numbers))
+    } else if body.len() == rows.len() && by_blanks.first().is_some_and(|row| row.fields.len() == 1)
+    {
+        // Only the separator splits the first row, whatever the names below it look like.
+        false
     } else {
         (rows.len() == by_blanks.len()
             && by_blanks[by_blanks.len() / 2..].iter().all(blanks_come_first))

@@ -35,6 +35,12 @@ fn label_files_of_every_shape_match_alike() {
 }
 
 #[test]
+fn a_name_that_looks_like_an_edge_does_not_change_the_separator() {
+    let read = labels("node,community,confidence\n1.05 group 0 l,0,\n");
+    assert_eq!(texts(read.names()), ["1.05 group 0 l"]);
+}
+
+#[test]
 fn mismatches_are_counted() {
     let matched = labels("1 5\n2 NA\n9 4\n10 5\n").matched(&read("g", "1 2\n2 3\n").names);
     assert_eq!(matched.partition.labels(), [0, UNASSIGNED, UNASSIGNED]);
