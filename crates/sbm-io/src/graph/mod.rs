@@ -259,9 +259,7 @@ impl GraphReader {
         if likeness == Likeness::Edges {
             return edge_list::read(self, &sample, text, sink);
         }
-        if text.is_plain() {
-            sink.reading.format = Format::AdjacencyMatrix;
-        }
+        sink.reading.format = Format::AdjacencyMatrix;
         adjacency::read(shape, likeness, &sample, text, sink)
     }
 }

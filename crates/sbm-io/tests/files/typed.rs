@@ -166,6 +166,8 @@ fn the_index_of_pandas_names_the_rows() {
     let fields = "optional double a; optional double b; optional double c; optional binary __index_level_0__;";
     let matrix = indexed(STORED_INDEX, fields, &["0 2 0", "2 0 5", "0 5 0", "a b c"]);
     assert_eq!(edges(&read("g", matrix)), "a-b:2 b-c:5");
+    let directed = indexed(STORED_INDEX, fields, &["0 1 0", "1 0 0", "0 1 0", "a b c"]);
+    assert_eq!(edges(&read("g", directed)), "a-b b-c");
 
     let nodes = read("g", "3 4\n").names;
     let stored = indexed(
