@@ -321,6 +321,14 @@ fn streamed_extremes_are_as_in_memory() {
 }
 
 #[test]
+fn a_long_run_of_isolated_nodes_leaves_the_evidence_as_it_is() {
+    let (edges, _) = families::blocks(&[2_000; 2], 10, 2, &mut rng(12));
+    let evidence = |nodes| streamed(&Graph::from_edges(nodes, &edges).unwrap()).winner().evidence;
+    let (plain, padded) = (evidence(4_000).nats(), evidence(20_000).nats());
+    assert!((padded / plain - 1.0).abs() < 0.01, "{plain} {padded}");
+}
+
+#[test]
 fn a_start_that_no_longer_fits_is_replaced() {
     let (graph, truth) = planted(families::blocks(&[100; 3], 14, 1, &mut rng(10)));
     for resolution in [None, Some(1.0)] {

@@ -6,12 +6,18 @@
 //! | [`summary`] | the result in a few sentences |
 //! | [`report`] | the result and its model as JSON |
 //! | [`picture`] | the adjacency matrix and the spectrum |
+//! | [`facts`] | what a graph holds, and how it was read |
+//! | [`Clusters`] | the report and the picture of clustered points |
 
+mod clusters;
+mod facts;
 mod guides;
 mod picture;
 mod report;
 mod summary;
 
+pub use clusters::Clusters;
+pub use facts::facts;
 pub use guides::{Guides, Join};
 pub use picture::picture;
 pub use report::report;
@@ -30,6 +36,9 @@ pub enum Error {
     /// The result does not fit the graph, or its edges cannot be read.
     #[error(transparent)]
     Input(#[from] sbm_core::Error),
+    /// The points could not be projected.
+    #[error(transparent)]
+    Points(#[from] sbm_detect::points::Error),
     /// The spectrum could not be found.
     #[error(transparent)]
     Spectral(#[from] spectral_bh::Error),

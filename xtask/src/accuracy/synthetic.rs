@@ -34,7 +34,7 @@ pub fn planted(seed: u64) -> Result<()> {
             let sample = model.clone().seed(seed).sample()?;
             let found = Detector::default().detect(&sample.graph)?;
             let overlap = Scores::new(found.partition(), &sample.truth)?.overlap;
-            right += usize::from(found.communities() == k);
+            right += usize::from(found.communities() - found.fragments() == k);
             (sum, least) = (sum + overlap, least.min(overlap));
             error = error.max(calibration_error(&found, &sample.truth)?);
         }

@@ -166,10 +166,9 @@ fn update_nodes<S: Simd, V: Vector<S>, const N: usize, const KEPT: bool>(
                 ((message * factor).sum(), &mut sums.pairs[mark * width * width..]);
             add_outer(simd, model, pairs, message, incoming * agreement.recip());
             overcount *= f64::from(agreement);
-            if !(1e-200..1e200).contains(&overcount) {
-                (log_likelihood, overcount) = (log_likelihood - 0.5 * overcount.log2(), 1.0);
-            }
+            keep_in_range(&mut log_likelihood, &mut overcount);
         }
+        keep_in_range(&mut log_likelihood, &mut overcount);
         let pairs_twice = degree * ((field - loops) * belief).sum() * std::f32::consts::LOG2_E;
         log_likelihood += f64::from(log_total + 0.5 * pairs_twice);
     }
@@ -178,6 +177,14 @@ fn update_nodes<S: Simd, V: Vector<S>, const N: usize, const KEPT: bool>(
     shift.store(&mut sums.shift, 0);
     sums.change = change.sum();
     sums.log_likelihood = (log_likelihood - 0.5 * overcount.log2()) * std::f64::consts::LN_2;
+}
+
+/// Moves `overcount` into the logarithm before a hub, or a run of isolated nodes, can overflow it.
+#[inline(always)]
+fn keep_in_range(log_likelihood: &mut f64, overcount: &mut f64) {
+    if !(1e-200..1e200).contains(overcount) {
+        (*log_likelihood, *overcount) = (*log_likelihood - 0.5 * overcount.log2(), 1.0);
+    }
 }
 
 /// A belief without one edge's factor.

@@ -13,6 +13,8 @@ use crate::{BlockMoves, Error};
 
 /// From this share of the pairs on, a graph is dense.
 const DENSE: f32 = 0.02;
+/// Among many communities, those that are searched again hold this share of the edges.
+const SEARCHED: f64 = 0.1;
 
 /// What is being searched.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,14 +71,17 @@ impl<'a> Fitter<'a> {
     /// Merges communities, then moves nodes under the fitted rates.
     pub fn consolidate(&self, mut labels: Vec<u32>) -> Result<Fitted, Error> {
         let groups = self.merge(&mut labels)?;
-        self.settle(labels, groups)
+        self.settle(BlockMoves::default(), labels, groups)
     }
 
-    fn settle(&self, mut labels: Vec<u32>, groups: usize) -> Result<Fitted, Error> {
-        let blocks = BlockMoves::default()
-            .pattern(Pattern::Communities)
-            .settle(self.observed, &self.level, &mut labels, groups)?
-            .0;
+    fn settle(
+        &self,
+        moves: BlockMoves,
+        mut labels: Vec<u32>,
+        groups: usize,
+    ) -> Result<Fitted, Error> {
+        let moves = moves.pattern(Pattern::Communities);
+        let blocks = moves.settle(self.observed, &self.level, &mut labels, groups)?.0;
         let partition = Partition::new(labels);
         let fit = BlockFit::of(self.observed, &partition, blocks, Pattern::Communities);
         Ok((partition, fit))
@@ -111,12 +116,13 @@ impl<'a> Fitter<'a> {
         }
     }
 
-    /// Looks for communities inside each community. Merging judges by one rate between all groups,
-    /// so it joins distinct ones that are merely closer than the rest.
+    /// Looks for communities inside the largest communities. Merging judges by one rate between all
+    /// groups, so it joins distinct ones that are merely closer than the rest.
     pub fn split(&self, (mut partition, mut fit): Fitted) -> Result<Fitted, Error> {
-        let mut suspects = vec![true; fit.blocks().groups()];
+        let mut suspects = suspects(fit.blocks());
         // A single group has just been searched as a whole.
-        while fit.blocks().is_dense() && fit.blocks().occupied() > 1 {
+        let mut is_open = fit.blocks().occupied() > 1;
+        while is_open {
             let members = partition.members();
             let found = self.parts_of_each(&partition, &members, &suspects, fit.blocks())?;
             let mut trial = vec![0; partition.node_count()];
@@ -129,7 +135,11 @@ impl<'a> Fitter<'a> {
                 let count = parts.community_count();
                 suspects.extend(vec![count > 1; count.max(1)]);
             }
-            let next = suspects.contains(&true).then(|| self.settle(trial, suspects.len()));
+            // Among many communities, a few splits are not worth moving every node again.
+            is_open = fit.blocks().is_dense();
+            let moves =
+                if is_open { BlockMoves::default() } else { BlockMoves::default().rounds(0) };
+            let next = suspects.contains(&true).then(|| self.settle(moves, trial, suspects.len()));
             match next.transpose()?.filter(|next| next.1.evidence() > fit.evidence()) {
                 Some(next) => (partition, fit) = next,
                 None => break,
@@ -186,6 +196,18 @@ impl<'a> Fitter<'a> {
         let (parts, fit) = fitter.agglomerate(Depth::OneCommunity)?;
         Ok(if fit.evidence() > 0.0 { parts } else { Partition::default() })
     }
+}
+
+/// The communities to search: all of a few, or the largest of many, where a merger is likeliest.
+fn suspects(blocks: &Blocks) -> Vec<bool> {
+    let mut by_size: Vec<usize> = (0..blocks.groups()).collect();
+    by_size.sort_by(|&r, &s| blocks.sizes[s].total_cmp(&blocks.sizes[r]));
+    let (mut suspects, mut room) = (vec![false; by_size.len()], SEARCHED * blocks.volume());
+    for r in by_size {
+        room -= blocks.strengths[r];
+        suspects[r] = blocks.is_dense() || room >= 0.0;
+    }
+    suspects
 }
 
 /// Adds to `inner` the rows of one community's `members`, with each node numbered by its place.

@@ -23,7 +23,7 @@ use fitted::{Depth, Fitter};
 ///
 /// By default it seeks the greatest [evidence](BlockFit::evidence). Nodes move by modularity at a
 /// resolution that is fitted after every sweep; the fragments merge while that raises the evidence;
-/// nodes move again under the fitted rates; and up to 128 communities are each searched
+/// nodes move again under the fitted rates; and the largest communities are each searched
 /// for smaller ones. On a random graph the result is one community, or has no evidence.
 ///
 /// Each pass takes O(n + m) time whatever the number of communities, and O(n) space on a streamed

@@ -3,19 +3,16 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::value_parser;
-use sbm_core::{Partition, UNASSIGNED, random};
-use sbm_detect::points::{self, Clusterer, Clustering, Method, Metric};
-use sbm_io::{Column, ErrorKind, NamedPoints, Names, PointReader, ResultTable};
-use sbm_plot::{Axis, Color, Figure, Format, Panel, Series};
-use serde_json::json;
+use sbm_core::random;
+use sbm_detect::points::{self, Clusterer, Method, Metric};
+use sbm_io::{Column, ErrorKind, NamedPoints, PointReader, ResultTable};
+use sbm_plot::Format;
+use sbm_report::Clusters;
 
 use crate::failure::{Usage, with_hint};
 use crate::graph_args::{HEADING, TableArgs};
 use crate::guides::{self, LabelFile};
 use crate::outputs::Outputs;
-
-/// The summary and the legend name no more clusters than this.
-const MOST_LISTED: usize = 10;
 
 /// Find clusters of any shape in a table of points
 #[derive(clap::Args)]
@@ -97,18 +94,18 @@ enum MetricName {
 }
 
 impl Args {
-    fn method(&self) -> (Method, &'static str) {
+    fn method(&self) -> Method {
         match (self.sample_pairs, self.method) {
-            (Some(each), _) => (Method::SampledPairs(each as usize), "sampled-pairs"),
-            (None, MethodName::Density) => (Method::Density, "density"),
-            (None, MethodName::Triplet) => (Method::Triplet, "triplet"),
+            (Some(each), _) => Method::SampledPairs(each as usize),
+            (None, MethodName::Density) => Method::Density,
+            (None, MethodName::Triplet) => Method::Triplet,
         }
     }
 
-    fn metric(&self) -> (Metric, &'static str) {
+    fn metric(&self) -> Metric {
         match self.metric {
-            MetricName::Euclidean => (Metric::Euclidean, "euclidean"),
-            MetricName::Cosine => (Metric::Cosine, "cosine"),
+            MetricName::Euclidean => Metric::Euclidean,
+            MetricName::Cosine => Metric::Cosine,
         }
     }
 }
@@ -124,7 +121,7 @@ pub fn run(args: &Args) -> Result<()> {
     let known = LabelFile::read(args.known.as_deref())?;
     let read = read(args)?;
     ResultTable::check(&output, &read.names)?;
-    let clusterer = Clusterer::default().method(args.method().0).metric(args.metric().0);
+    let clusterer = Clusterer::default().method(args.method()).metric(args.metric());
     let mut clusterer = clusterer.standardize(args.standardize).seed(args.seed);
     if let Some(clusters) = args.clusters {
         clusterer = clusterer.clusters(clusters as usize);
@@ -137,13 +134,21 @@ pub fn run(args: &Args) -> Result<()> {
 
     let start = Instant::now();
     let found = clusterer.cluster(&read.points)?;
-    summarise(args, &found, start.elapsed().as_secs_f64());
+    let clusters = Clusters {
+        read: &read,
+        found: &found,
+        method: args.method(),
+        metric: args.metric(),
+        standardize: args.standardize,
+        seed: args.seed,
+    };
+    summarise(args, &clusters, start.elapsed().as_secs_f64());
 
     if let Some((plot, format)) = plot.zip(format) {
-        plot.save(&figure(args, &read, found.partition(), classes.as_ref())?.render(format)?)?;
+        plot.save(&clusters.picture(classes.as_ref())?.render(format)?)?;
     }
     if let Some(report) = report {
-        report.save(format!("{:#}\n", describe(args, &read, &found)).as_bytes())?;
+        report.save(format!("{:#}\n", clusters.report()).as_bytes())?;
     }
     let table = ResultTable::new(&read.names, found.partition()).confidence(found.confidence());
     Ok(table.class_names(classes.as_ref()).write(output)?)
@@ -170,10 +175,13 @@ fn read(args: &Args) -> Result<NamedPoints> {
     Ok(read)
 }
 
-fn summarise(args: &Args, found: &Clustering, seconds: f64) {
+fn summarise(args: &Args, clusters: &Clusters, seconds: f64) {
+    let found = clusters.found;
     let (sizes, supported) = (found.partition().sizes(), found.supported_clusters());
-    let listed: Vec<String> = sizes.iter().take(MOST_LISTED).map(usize::to_string).collect();
-    let (listed, more) = (listed.join(", "), if sizes.len() > MOST_LISTED { ", ..." } else { "" });
+    let listed: Vec<String> =
+        sizes.iter().take(Clusters::MOST_LISTED).map(usize::to_string).collect();
+    let (listed, more) =
+        (listed.join(", "), if sizes.len() > Clusters::MOST_LISTED { ", ..." } else { "" });
     match sizes.len() {
         1 if supported == 1 => {
             tracing::info!("no structure: the points form one cluster ({seconds:.2} s)")
@@ -184,7 +192,7 @@ fn summarise(args: &Args, found: &Clustering, seconds: f64) {
     if args.known.is_none() && args.clusters.is_some_and(|asked| asked as usize != supported) {
         tracing::info!("note: without -k the number of clusters would be {supported}");
     }
-    match unassigned(found.partition()) {
+    match clusters.unassigned() {
         0 => {}
         count if args.known.is_some() => tracing::info!(
             "note: no known label reaches {count} points; a larger -k gives them clusters of their own"
@@ -196,77 +204,4 @@ fn summarise(args: &Args, found: &Clustering, seconds: f64) {
     if !found.converged() {
         tracing::warn!("the method was cut off before it came to rest");
     }
-}
-
-fn unassigned(partition: &Partition) -> usize {
-    partition.node_count() - partition.assigned().count()
-}
-
-fn describe(args: &Args, read: &NamedPoints, found: &Clustering) -> serde_json::Value {
-    json!({
-        "points": read.points.nrows(),
-        "dimensions": read.points.ncols(),
-        "communities": found.partition().community_count(),
-        "supported_communities": found.supported_clusters(),
-        "structure": found.supported_clusters() > 1,
-        "sizes": found.partition().sizes(),
-        "unassigned": unassigned(found.partition()),
-        "method": args.method().1,
-        "metric": args.metric().1,
-        "standardized": args.standardize,
-        "converged": found.converged(),
-        "seed": args.seed,
-    })
-}
-
-fn figure(
-    args: &Args,
-    read: &NamedPoints,
-    found: &Partition,
-    classes: Option<&Names>,
-) -> Result<Figure> {
-    let rows = read.points.outer_iter();
-    let axis = |column: usize| Axis::new(read.columns[column].trim_matches('"'));
-    let (places, panel): (Vec<_>, _) = match read.points.ncols() {
-        1 => (
-            rows.zip(0..).map(|(row, number)| (row[0], f64::from(number))).collect(),
-            Panel::new(axis(0), Axis::new("row")),
-        ),
-        2 => {
-            let panel = Panel::new(axis(0), axis(1));
-            let same_unit =
-                !args.standardize && points::uneven_scales(read.points.view()).is_none();
-            (
-                rows.map(|row| (row[0], row[1])).collect(),
-                if same_unit { panel.equal_scales() } else { panel },
-            )
-        }
-        _ => {
-            let [x, y] = ["first", "second"]
-                .map(|nth| Axis::new(format!("{nth} principal component")).bare());
-            (
-                points::project(read.points.view(), args.metric().0, args.standardize)?,
-                Panel::new(x, y).equal_scales(),
-            )
-        }
-    };
-    let mut panel = panel.series(Series::dots(places).groups(found.labels().iter().copied()));
-    let mut sizes: Vec<(u32, usize)> = (0..).zip(found.sizes()).collect();
-    if sizes.len() <= MOST_LISTED {
-        sizes.push((UNASSIGNED, unassigned(found)));
-        for (cluster, size) in sizes.into_iter().filter(|&(_, size)| size > 0) {
-            let name = match (cluster as usize, classes) {
-                _ if cluster == UNASSIGNED => "none".into(),
-                (class, Some(classes)) if class < classes.len() => classes.text(class),
-                (_, Some(_)) => "new".into(),
-                (number, None) => number.to_string(),
-            };
-            let entry = Series::dots([]).color(Color::group(cluster));
-            panel = panel.series(entry.label(format!("{name} ({size})")));
-        }
-    }
-    let (points, clusters) = (found.node_count(), found.community_count());
-    let title =
-        format!("{points} points in {clusters} cluster{}", if clusters == 1 { "" } else { "s" });
-    Ok(Figure::new([panel]).panel_size(720, 540).title(title))
 }

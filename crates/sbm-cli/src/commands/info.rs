@@ -1,6 +1,5 @@
-use sbm_core::EdgeSource;
-use sbm_io::{ErrorKind, NamedGraph, Reading};
-use serde_json::{Value, json};
+use sbm_io::{ErrorKind, NamedGraph};
+use serde_json::Value;
 
 use crate::graph_args::GraphArgs;
 use crate::outputs::{print, print_json};
@@ -24,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let NamedGraph { graph, reading, .. } = read(&args.graph)?;
-    let facts = facts(&graph, &reading)?;
+    let facts = sbm_report::facts(&graph, &reading)?;
     if args.json {
         return print_json(&facts);
     }
@@ -57,32 +56,4 @@ fn read(args: &GraphArgs) -> anyhow::Result<NamedGraph> {
         read => read,
     };
     read.map_err(GraphArgs::explain)
-}
-
-pub fn facts(graph: &dyn EdgeSource, reading: &Reading) -> anyhow::Result<Value> {
-    let nodes = graph.node_count();
-    let components = graph.components()?.sizes();
-    let end = |end: usize| reading.columns.as_ref().map(|columns| &columns[end]);
-    Ok(json!({
-        "nodes": nodes,
-        "edges": graph.edge_count(),
-        "format": reading.format.to_string(),
-        "separator": reading.separator,
-        "header": reading.header,
-        "source": end(0),
-        "target": end(1),
-        "weights": reading.weights,
-        "direction": reading.direction.to_string(),
-        "two_mode": reading.two_mode.map(|[first, second]| format!("{first} and {second} nodes")),
-        "entries": reading.entries,
-        "loops": reading.loops,
-        "zero_weights": reading.zero_weights,
-        "repeats": reading.repeats,
-        "isolated": reading.isolated,
-        "components": components.len(),
-        "largest_component": components.first(),
-        "mean_degree": (2e3 * graph.edge_count() as f64 / nodes as f64).round() / 1e3,
-        "largest_degree": (0..nodes).map(|node| graph.degree(node)).max(),
-        "notes": reading.notes,
-    }))
 }

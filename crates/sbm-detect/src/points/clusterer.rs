@@ -23,6 +23,17 @@ pub enum Method {
     SampledPairs(usize),
 }
 
+impl Method {
+    /// Its name in a report.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Density => "density",
+            Self::Triplet => "triplet",
+            Self::SampledPairs(_) => "sampled-pairs",
+        }
+    }
+}
+
 /// The settings for clustering points.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Clusterer(CheckedClusterer);

@@ -21,6 +21,16 @@ pub enum Metric {
     Cosine,
 }
 
+impl Metric {
+    /// Its name in a report.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Euclidean => "euclidean",
+            Self::Cosine => "cosine",
+        }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub(super) struct Space {
     metric: Metric,

@@ -51,11 +51,12 @@ impl Candidate {
     }
 }
 
-/// The one with the most evidence; the first among those within a nat.
+/// The one with the most evidence. Within a nat the bounds decide, and then the order.
 pub(super) fn best(candidates: Vec<Candidate>) -> Option<Candidate> {
     candidates.into_iter().reduce(|best, next| {
         let (old, new) = best.refined.evidence().beside(&next.refined.evidence());
-        if new > old + 1.0 { next } else { best }
+        let gain = if (new - old).abs() > 1.0 { new - old } else { next.bound() - best.bound() };
+        if gain > 1.0 { next } else { best }
     })
 }
 

@@ -10,7 +10,6 @@ use sbm_detect::{Detection, Detector, Error, Method, OptionsError, Verdict};
 use sbm_io::ResultTable;
 use sbm_plot::Format;
 
-use crate::commands::info;
 use crate::failure::Usage;
 use crate::guides::{self, LabelFile};
 use crate::outputs::Outputs;
@@ -70,7 +69,7 @@ pub fn run(args: &Args) -> Result<()> {
         let times = [("read", reading_time), ("write", began.elapsed())];
         let edges = input.edges.source();
         let mut report = sbm_report::report(&found, edges, guides.class_names.as_ref())?;
-        report["input"] = info::facts(edges, &input.reading)?;
+        report["input"] = sbm_report::facts(edges, &input.reading)?;
         for (phase, time) in times {
             report["seconds"][phase] = (time.as_micros() as f64 / 1e6).into();
         }
