@@ -9,6 +9,8 @@ use crate::level::Level;
 use crate::sweep::{MOST_SWEEPS, Sweeper};
 
 const PIECE_SWEEPS: usize = 2;
+/// With a fixed count a thin border may have far to go, a node a sweep. It gets this much more work.
+const BORDER_WORK: usize = 1 << 21;
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Cycle {
@@ -44,9 +46,14 @@ impl Cycle {
     }
 
     fn settle(self, level: &Level, labels: &mut [u32]) -> Result<(), Error> {
-        let mut rule = Modularity::new(level, labels, self.resolution);
-        rule.keeps_count = self.keeps_count;
-        Sweeper::new(level, rule, self.seed).settle(labels, MOST_SWEEPS).map(drop)
+        for _ in 0..=usize::from(self.keeps_count) * BORDER_WORK / level.work() {
+            let mut rule = Modularity::new(level, labels, self.resolution);
+            rule.keeps_count = self.keeps_count;
+            if Sweeper::new(level, rule, self.seed).settle(labels, MOST_SWEEPS)? == 0 {
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn pieces(self, level: &Level, labels: &[u32]) -> Result<Option<(Vec<u32>, usize)>, Error> {
