@@ -44,6 +44,12 @@ pub enum ErrorKind {
     /// A table of numbers could be a two-mode matrix, or edges with further columns.
     #[error("cannot tell whether these {0} rows of {1} numbers are a matrix or edges")]
     AmbiguousMatrix(usize, usize),
+    /// A matrix has this id among its rows and its columns, but not all ids.
+    #[error(
+        "cannot tell whether the row {0} and the column {0} are one node, as the rows are not the \
+         columns; if so, save a square table or an edge list, and if not, pass --format matrix"
+    )]
+    AmbiguousSides(String),
     /// Rows that should each be an edge have many lengths.
     #[error(
         "the rows differ in length, as in an adjacency list or where names hold unquoted blanks"

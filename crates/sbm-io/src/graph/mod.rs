@@ -251,13 +251,17 @@ impl GraphReader {
         let sample = Sample::take(&mut text, self.table)?;
         let shape = adjacency::Shape::of(&sample);
         let likeness = match (self.format, &text.origin) {
-            (Some(Format::AdjacencyMatrix), _) => Likeness::Matrix,
+            (Some(Format::AdjacencyMatrix), _) => Likeness::Asked,
             (Some(Format::EdgeList), _) | (_, Origin::Array) => Likeness::Edges,
             _ if self.columns().next().is_some() => Likeness::Edges,
             _ => shape.likeness(&sample),
         };
         if likeness == Likeness::Edges {
             return edge_list::read(self, &sample, text, sink);
+        }
+        if let Some(list) = sample.schema.lists.first().filter(|_| likeness != Likeness::Asked) {
+            let header = sample.rows.first().map_or(&[][..], |row| &row.fields);
+            return Err(edge_list::in_a_list(header, list.start).into());
         }
         sink.reading.format = Format::AdjacencyMatrix;
         adjacency::read(shape, likeness, &sample, text, sink)

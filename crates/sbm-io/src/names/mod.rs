@@ -11,7 +11,7 @@ use sbm_core::memory::{filled, prefetch, reserved};
 
 pub(crate) use ids::{Ids, Pairs};
 pub use numbering::Numbering;
-pub(crate) use numbering::Seen;
+pub(crate) use numbering::{KeySet, Seen};
 
 use crate::text::{is_integer, parse};
 

@@ -42,6 +42,20 @@ impl Seen {
     }
 }
 
+/// A set of keys, of numbers and of other ids alike.
+#[derive(Default)]
+pub(crate) struct KeySet([Seen; 2]);
+
+impl KeySet {
+    pub fn insert(&mut self, key: u32) {
+        self.0[usize::from(key >= FIRST_TEXT)].insert(key % FIRST_TEXT);
+    }
+
+    pub fn contains(&self, key: u32) -> bool {
+        self.0[usize::from(key >= FIRST_TEXT)].contains(key % FIRST_TEXT)
+    }
+}
+
 /// Turns the keys of [`GraphReader::visit`](crate::GraphReader::visit) into node numbers.
 #[derive(Debug, Clone)]
 pub struct Numbering {

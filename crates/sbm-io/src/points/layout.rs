@@ -28,10 +28,12 @@ pub(super) struct Layout {
 }
 
 impl PointReader {
+    /// The first `index` columns are pandas' index.
     pub(super) fn layout(
         &self,
         dialect: Dialect,
         header: Vec<Vec<u8>>,
+        index: usize,
         rows: &[Row],
     ) -> Result<Layout, ErrorKind> {
         let first = rows.first().ok_or(ErrorKind::Empty("points"))?;
@@ -59,7 +61,8 @@ impl PointReader {
                         || name.ends_with(b"Id")
                         || name.ends_with(b"_id")
                 };
-                let leads = counts || header.first().is_some_and(is_id) || !has_numbers(0);
+                let leads =
+                    counts || index > 0 || header.first().is_some_and(is_id) || !has_numbers(0);
                 let named = find_named(&header, &ID_COLUMNS)
                     .filter(|&at| plain_name(&header[at]) != "row" || distinct(&at));
                 named.or(leads.then_some(0).filter(distinct)).filter(|id| !columns.contains(id))
@@ -72,6 +75,7 @@ impl PointReader {
             let is_row_number = |column| column == 0 && is_called(0, &["", "unnamed0", "index"]);
             columns.extend((0..width).filter(|&column| {
                 Some(column) != id
+                    && column >= index
                     && has_numbers(column)
                     && !is_called(column, &LABEL_COLUMNS)
                     && !is_row_number(column)

@@ -12,7 +12,7 @@ use crate::content::{Choices, Content};
 use crate::error::{Error, ErrorKind, Result, malformed, quoted};
 use crate::names::Texts;
 use crate::npy::Array;
-use crate::text::{Dialect, Row, Sample, Text, counts_from, is_integer, listed, plain_name};
+use crate::text::{Dialect, Row, Sample, Tally, Text, counts_from, is_integer, is_total, listed};
 use crate::{Column, Labels, Names, TableOptions, row_names_path};
 use layout::Layout;
 
@@ -119,7 +119,8 @@ impl PointReader {
         let rows = &sample.rows[preamble.first_row..];
         let guarded = sample.is_guarded(&preamble.header, &text);
         let dialect = sample.skip_preamble(&preamble, &mut text);
-        let layout = Layout { guarded, ..self.layout(dialect, preamble.header, rows)? };
+        let layout =
+            Layout { guarded, ..self.layout(dialect, preamble.header, sample.schema.index, rows)? };
         text.want(layout.columns.iter().copied().chain(layout.id));
 
         let (mut values, mut ids, mut comments) = (Vec::new(), Texts::default(), 0);
@@ -147,14 +148,10 @@ impl PointReader {
 fn take_total(values: &mut Vec<f64>, ids: &mut Texts, width: usize) -> Option<String> {
     let rows = ids.len().checked_sub(1).filter(|&rows| rows > 1)?;
     let (name, (others, last)) = (ids.get(rows), values.split_at(rows * width));
-    let is_sum = |(column, total): (usize, &f64)| {
-        let cells = others.iter().skip(column).step_by(width);
-        // The cells may have been rounded after they were added.
-        (cells.clone().sum::<f64>() - total).abs()
-            <= 0.01 * cells.map(|cell| cell.abs()).sum::<f64>()
+    let is_sum = |(column, &total): (usize, &f64)| {
+        Tally::of(others.iter().skip(column).step_by(width).copied()).sums_to(total)
     };
-    let is_total = ["total", "totals", "grandtotal", "sum", "all"].contains(&&*plain_name(name));
-    if !is_total || !last.iter().enumerate().all(is_sum) {
+    if !is_total(name) || !last.iter().enumerate().all(is_sum) {
         return None;
     }
     let note = format!("the last row, {}, sums the others and is no point", quoted(name));

@@ -5,9 +5,11 @@ mod number;
 mod rows;
 mod sample;
 mod skipped;
+mod total;
 
 use std::collections::BTreeSet;
 use std::io::{Cursor, Read};
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use memchr::{memchr, memchr_iter, memchr2, memrchr2};
@@ -19,13 +21,14 @@ pub(crate) use column::{
     unused_note,
 };
 pub(crate) use number::{
-    Decimal, is_integer, is_missing, is_no_name, leading_numbers, parse, small_number,
+    Decimal, is_integer, is_missing, is_no_name, is_time, leading_numbers, parse, small_number,
 };
 pub use rows::split_rows;
 pub(crate) use rows::{Comments, Dialect, Field, Rows, cell, is_dictionary};
 pub use sample::TableOptions;
 pub(crate) use sample::{Preamble, Row, Sample};
 pub(crate) use skipped::Skipped;
+pub(crate) use total::{Tally, is_total};
 
 use crate::error::{ErrorKind, Result};
 use crate::input::Stream;
@@ -39,13 +42,25 @@ const MOST_BLOCKS: usize = 32;
 /// The columns that a reader has settled on. Parquet leaves the others empty from then on.
 pub(crate) type Wanted = Arc<OnceLock<BTreeSet<usize>>>;
 
+/// What Parquet says about its columns beyond their names.
+#[derive(Clone, Default)]
+pub(crate) struct Schema {
+    pub wanted: Wanted,
+    /// How many of the first columns are pandas' index.
+    pub index: usize,
+    /// The columns that each list takes.
+    pub lists: Vec<Range<usize>>,
+    /// The columns that come from the names of folders.
+    pub keys: Vec<usize>,
+}
+
 /// What the text was made from, which settles some of what must otherwise be seen from it.
 #[derive(Clone)]
 pub(crate) enum Origin {
     Text,
     Workbook,
     Array,
-    Parquet(Wanted),
+    Parquet(Schema),
 }
 
 pub(crate) struct Text {
@@ -97,8 +112,8 @@ impl Text {
 
     /// Promises that no other columns will be looked at.
     pub fn want(&self, columns: impl IntoIterator<Item = usize>) {
-        if let Origin::Parquet(wanted) = &self.origin {
-            wanted.get_or_init(|| columns.into_iter().collect());
+        if let Origin::Parquet(schema) = &self.origin {
+            schema.wanted.get_or_init(|| columns.into_iter().collect());
         }
     }
 

@@ -24,6 +24,14 @@ pub(crate) fn is_no_name(text: &[u8]) -> bool {
     is_missing(text) || matches!(text, b"#DIV/0!" | b"#REF!" | b"#VALUE!" | b"#NUM!" | b"#NAME?")
 }
 
+/// Whether a cell starts like `2020-01-31` or `1/31/2020`.
+pub(crate) fn is_time(cell: &[u8]) -> bool {
+    let date = cell.split(|byte| b" T".contains(byte)).next().unwrap_or_default();
+    let digits = |part: &[u8]| if part.iter().all(u8::is_ascii_digit) { part.len() } else { 0 };
+    let parts: Vec<_> = date.split(|byte| b"-/.".contains(byte)).map(digits).collect();
+    matches!(parts[..], [4, 1..=2, 1..=2] | [1..=2, 1..=2, 4])
+}
+
 /// The value of up to eight digits without a leading zero: text that its value gives back.
 #[inline]
 pub(crate) fn small_number(text: &[u8]) -> Option<u32> {

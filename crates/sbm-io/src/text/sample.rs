@@ -1,7 +1,7 @@
 //! What a table's first rows say about it: its separator, and where its header and data start.
 
 use super::rows::starts_with_marked_name;
-use super::{Comments, Decimal, Dialect, Origin, Rows, Skipped, Text, is_missing, lines};
+use super::{Comments, Decimal, Dialect, Origin, Rows, Schema, Skipped, Text, is_missing, lines};
 use crate::error::Result;
 use crate::limits;
 use crate::write::GUARDED_START;
@@ -45,6 +45,8 @@ pub(crate) struct Sample {
     pub complete: bool,
     /// The user's, and those that the origin of the text settles.
     pub options: TableOptions,
+    /// Empty unless the table is Parquet.
+    pub schema: Schema,
     /// Whether the first row is the header, whatever it looks like.
     has_schema: bool,
     /// Where the last of `rows` ends.
@@ -75,7 +77,10 @@ impl Sample {
             Origin::Array => spelled(Some(false)),
             Origin::Parquet(_) => spelled(Some(true)),
         };
-        let has_schema = matches!(text.origin, Origin::Parquet(_));
+        let (schema, has_schema) = match &text.origin {
+            Origin::Parquet(schema) => (schema.clone(), true),
+            _ => Default::default(),
+        };
         let comments = match options.comments {
             Some(false) => Comments::None,
             _ => Comments::All,
@@ -113,7 +118,7 @@ impl Sample {
         });
         let complete = text.ended && end == head.len();
         let comments = comments.take(1000).collect();
-        Ok(Self { dialect, rows, complete, comments, options, has_schema, end })
+        Ok(Self { dialect, rows, complete, comments, options, schema, has_schema, end })
     }
 
     /// The rows that are surely data.

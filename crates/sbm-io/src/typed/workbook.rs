@@ -32,46 +32,50 @@ pub(crate) fn open(bytes: Vec<u8>, sheet: Option<usize>) -> Result<Text> {
 
 fn choose_sheet(bytes: Vec<u8>, asked: Option<usize>) -> Result<Range<Data>, ErrorKind> {
     let mut book = guarded(|| Xlsx::new(Cursor::new(bytes)))?;
-    let (mut names, mut chosen) = (Vec::new(), Range::empty());
+    let (mut names, mut chosen, mut formulas) = (Vec::new(), Range::empty(), Range::empty());
     for (number, sheet) in (1..).zip(book.sheets_metadata().to_vec()) {
         let shown = sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible;
         if asked.map_or(shown, |asked| asked == number) {
             let cells = guarded(|| book.worksheet_range(&sheet.name))?;
             if !cells.is_empty() {
                 names.push(format!("{number} {}", quoted(sheet.name.as_bytes())));
-                let formulas = guarded(|| book.worksheet_formula(&sheet.name))?;
-                chosen = with_uncalculated(cells, &formulas);
+                formulas = guarded(|| book.worksheet_formula(&sheet.name))?;
+                chosen = cells;
             }
         }
     }
     match (names.len(), asked) {
         (0, Some(number)) => Err(malformed(format!("there is no sheet {number} with cells"))),
-        (0 | 1, _) => Ok(chosen),
+        (0 | 1, _) => check_calculated(&chosen, &formulas).map(|()| chosen),
         _ => Err(ErrorKind::AmbiguousSheet(listed(&names))),
     }
 }
 
-/// pandas saves the name `=1+1` as a formula, with 0 or nothing for its value. Where no formula has
-/// any other value, no spreadsheet has calculated them, and their text is all there is.
-fn with_uncalculated(mut cells: Range<Data>, formulas: &Range<String>) -> Range<Data> {
+/// Libraries save a formula with 0 or nothing for its value. Where no formula has any other value,
+/// no spreadsheet has calculated them.
+fn check_calculated(cells: &Range<Data>, formulas: &Range<String>) -> Result<(), ErrorKind> {
     let (top, left) = formulas.start().unwrap_or_default();
-    let placed = || {
-        formulas
-            .used_cells()
-            .map(|(row, column, text)| ((top + row as u32, left + column as u32), text))
+    let is_blank = |(row, column, _): (usize, usize, _)| {
+        let value = cells.get_value((top + row as u32, left + column as u32));
+        matches!(value, None | Some(Data::Empty | Data::Float(0.0)))
     };
-    let is_blank = |at| matches!(cells.get_value(at), Some(Data::Empty | Data::Float(0.0)));
-    if placed().all(|(at, _)| is_blank(at)) {
-        placed().for_each(|(at, text)| cells.set_value(at, Data::String(format!("={text}"))));
+    match formulas.used_cells().next() {
+        Some((row, _, text)) if formulas.used_cells().all(is_blank) => Err(malformed(format!(
+            "the formula {} in row {} has no stored value; open and save the workbook in a \
+             spreadsheet or, if this is a name, save the table as CSV",
+            quoted(format!("={text}").as_bytes()),
+            top as usize + row + 1
+        ))),
+        _ => Ok(()),
     }
-    cells
 }
 
 fn push_cell(cell: &Data, text: &mut Vec<u8>) {
     match cell {
         Data::Empty => {}
         Data::Float(value) => push_float(*value, text),
-        Data::String(string) => push_bytes(string.as_bytes(), text),
+        // As in text, since a sheet does not show the blanks around a name.
+        Data::String(string) => push_bytes(string.as_bytes().trim_ascii(), text),
         // As a count of days it would pass for a weight or a coordinate.
         Data::DateTime(time) if time.is_datetime() => {
             let (year, month, day, hour, minute, second, _) = time.to_ymd_hms_milli();

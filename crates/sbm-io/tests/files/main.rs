@@ -1,8 +1,10 @@
 //! Reads and writes small files through the public API.
 
 mod annotations;
+mod crosstabs;
 mod edge_lists;
 mod formats;
+mod guessed_ends;
 mod other_tools;
 mod properties;
 mod tables;

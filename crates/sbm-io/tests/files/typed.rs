@@ -159,6 +159,14 @@ fn a_folder_of_parts_is_one_table() {
     put("hive/source=a%20b/0.parquet", parquet(rest, &PATH[1..]));
     put("hive/source=c/0.parquet", parquet(rest, &["1", "3"]));
     assert_eq!(edges(&read("hive").unwrap()), "1-a b:4 1-c:3 2-a b:5");
+
+    for user in 100..110 {
+        let rated = parquet("optional int64 item; optional int64 stars;", &["50 51", "4 5"]);
+        put(&format!("rated/user={user}/0.parquet"), rated);
+    }
+    assert!(read("rated").unwrap_err().to_string().contains("\"user\" names the folders"));
+    put("hive/_delta_log/0.json", Vec::new());
+    assert!(read("hive").unwrap_err().to_string().contains("Delta Lake"));
 }
 
 #[test]
@@ -255,9 +263,9 @@ pub fn workbook(sheets: &[&str]) -> Vec<u8> {
 
 #[test]
 fn a_workbook_is_read_as_its_table() {
-    let table = "Friends\nsource,target,weight\n1,# b,0.5\n# b,=1+1,2";
+    let table = "Friends\nsource,target,weight\n1,# b,0.5\n# b,c,2";
     let read = read("g", workbook(&["", table]));
-    assert_eq!((&*edges(&read), read.reading.format), ("# b-1:0.5 # b-=1+1:2", Format::Workbook));
+    assert_eq!((&*edges(&read), read.reading.format), ("# b-1:0.5 # b-c:2", Format::Workbook));
     let both = workbook(&["id,label\n1,a", table]);
     assert!(refusal("g", &both).to_string().ends_with(r#"several sheets: 1 "s0", 2 "s1""#));
     let second =
@@ -268,6 +276,49 @@ fn a_workbook_is_read_as_its_table() {
         PointReader::default().read(&points.path).unwrap().points,
         array![[1.5, 2.0], [3.0, 4.0]]
     );
+}
+
+#[test]
+fn a_workbook_follows_the_rules_of_text() {
+    let table = "source,target\na ,b\nsource,target\n b,c\na,c";
+    for read in [read("g", table), read("g", workbook(&[table]))] {
+        assert_eq!(edges(&read), "a-b a-c b-c");
+    }
+    for (table, cause) in [
+        ("source,target\na,b\n=A2,c", "\"=A2\" in row 3 has no stored value"),
+        ("source,target\na,b\n,c", "merged cell"),
+    ] {
+        let message = refusal("g", workbook(&[table])).to_string();
+        assert!(message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn a_named_index_is_an_end_only_if_it_holds_nodes() {
+    let table = |columns: [&str; 3]| indexed(r#""key""#, &integers(["a", "b", "key"]), &columns);
+    for columns in [
+        ["0 1 2", "1 2 3", "70 77 84"],
+        ["0 1 2", "1 2 3", "2020 2021 2020"],
+        ["1 2 3", "2020 2021 2020", "0 1 2"],
+    ] {
+        assert_eq!(edges(&read("g", table(columns))), "0-1 1-2 2-3", "{columns:?}");
+    }
+    let unclear = refusal("g", table(["10 11 10", "4 5 5", "70 70 71"]));
+    assert!(unclear.to_string().contains("whether the index \"key\""), "{unclear}");
+
+    let points = save("p", table(["1 2", "3 4", "90 70"]));
+    let read = PointReader::default().read(&points.path).unwrap();
+    assert_eq!((read.points, read.id.unwrap()), (array![[2., 4.], [1., 3.]], "\"key\"".into()));
+}
+
+#[test]
+fn lists_of_neighbours_are_neither_entries_nor_ends() {
+    let fields = format!("optional int64 node; {}", list("int64", "near"));
+    for lists in ["1+2 2 3 4", "1+2+3+4+5+6+7+8+9 2 3 4", "1 2 3 4"] {
+        let error = refusal("g", parquet(&fields, &["0 1 2 3", lists]));
+        assert!(error.to_string().contains("column of lists"), "{error}");
+    }
+    assert_eq!(edges(&read("g", parquet(&list("int64", "pair"), &["0+1 1+2"]))), "0-1 1-2");
 }
 
 #[test]

@@ -4,13 +4,16 @@
 //! Which of the two holds is known only after the last row. So rows have keys of their own, after
 //! those of the columns, and the entries that may be loops wait until the end.
 
+mod margins;
 mod shape;
 
 use super::matrix::{self, Balance, repeated_name};
 use super::{Nodes, Sink};
 use crate::error::{ErrorKind, Result, malformed, quoted};
 use crate::names::Texts;
-use crate::text::{Decimal, Field, Sample, Text, is_integer, letters};
+use crate::text::{
+    Decimal, Field, Sample, Tally, Text, counts_from, is_integer, is_total, letters,
+};
 use crate::{Names, Numbering};
 pub(super) use shape::{Likeness, Shape};
 
@@ -25,6 +28,8 @@ struct Matrix<'a> {
     /// For each row, the column that may be the same node, and the entry where the two cross.
     twins: Vec<Option<(u32, f64)>>,
     balance: Balance,
+    /// Of each column.
+    tallies: Vec<Tally>,
 }
 
 pub(super) fn read(
@@ -35,15 +40,48 @@ pub(super) fn read(
     sink: &mut Sink,
 ) -> Result<Nodes> {
     let dialect = sample.skip_preamble(&shape.preamble, &mut text);
-    let (columns, skip) = (shape.columns, usize::from(shape.row_names));
-    let mut matrix = Matrix::new(columns, shape.preamble.header.get(skip..).unwrap_or_default())?;
+    let total = margins::total_column(&shape, sample)?;
+    let (columns, skip) =
+        (shape.columns - usize::from(total.is_some()), usize::from(shape.row_names));
+    let names = shape.preamble.header.get(skip..skip + columns).unwrap_or_default();
+    let mut matrix = Matrix::new(columns, names)?;
+    // A row that is called a total waits, until another shows that it is not the last.
+    let (mut waiting, mut values) = (None::<(Vec<u8>, Vec<f64>)>, Vec::new());
     text.for_each_row(dialect, |fields| {
-        let width = columns + skip;
+        let width = shape.columns + skip;
         if fields.len() > width || (dialect.separator == b' ' && fields.len() < width) {
             return Err(dialect.wrong_width(width, fields.len()));
         }
-        matrix.read_row(fields, skip, dialect.decimal, sink)
+        read_values(fields, skip, dialect.decimal, &mut values)?;
+        if let Some(name) = total {
+            values.resize(shape.columns, 0.0);
+            let sum = values.pop().unwrap_or_default();
+            if !Tally::of(values.iter().copied()).sums_to(sum) {
+                let name = quoted(name);
+                return Err(malformed(format!("{name} sums the rows above, but not this one")));
+            }
+        }
+        if let Some((name, values)) = waiting.take() {
+            matrix.add_row(Some(&name), &values, sink)?;
+        }
+        match fields[..skip].first() {
+            Some(name) if matrix.twins.len() > 1 && is_total(name) => {
+                waiting = Some((name.to_vec(), values.clone()));
+                Ok(())
+            }
+            name => matrix.add_row(name.map(|name| &**name), &values, sink),
+        }
     })?;
+    if let Some((name, mut values)) = waiting {
+        values.resize(columns, 0.0);
+        let lines = matrix.tallies.iter().copied().zip(values.iter().copied());
+        if margins::is_margin("row", &name, lines)? {
+            sink.note(margins::note("row", &name));
+        } else {
+            matrix.add_row(Some(&name), &values, sink)?;
+        }
+    }
+    sink.reading.notes.extend(total.map(|name| margins::note("column", name)));
     sink.reading.separator = text.is_plain().then_some(dialect.separator_name());
     sink.reading.header = Some(!matrix.column_names.is_empty());
     sink.reading.notes.extend(text.skipped.notes());
@@ -51,9 +89,11 @@ pub(super) fn read(
     let twins: Option<Vec<_>> = matrix.twins.iter().map(|twin| twin.map(|twin| twin.0)).collect();
     Ok(match twins.filter(|twins| is_permutation(twins, columns)) {
         _ if rows == 0 => Err(ErrorKind::Empty("edges")),
+        _ if likeness == Likeness::Unclear => Err(ErrorKind::AmbiguousMatrix(rows, columns)),
         Some(twins) => matrix.one_mode(twins, sink),
         None if likeness == Likeness::Square => Err(ErrorKind::AmbiguousMatrix(rows, columns)),
-        None => matrix.two_mode(sink),
+        None if likeness == Likeness::Asked => matrix.two_mode(sink),
+        None => matrix.check_sides().and_then(|()| matrix.two_mode(sink)),
     }?)
 }
 
@@ -64,20 +104,29 @@ impl<'a> Matrix<'a> {
         let mut positions = vec![0; places.len()];
         places.iter().enumerate().for_each(|(at, &place)| positions[place as usize] = at);
         let (row_names, twins, balance) = Default::default();
-        Ok(Self { columns, column_names, sorted_names, positions, row_names, twins, balance })
+        let tallies = vec![Tally::default(); columns];
+        Ok(Self {
+            columns,
+            column_names,
+            sorted_names,
+            positions,
+            row_names,
+            twins,
+            balance,
+            tallies,
+        })
     }
 
-    fn read_row(
+    fn add_row(
         &mut self,
-        fields: &[Field],
-        skip: usize,
-        decimal: Decimal,
+        name: Option<&[u8]>,
+        values: &[f64],
         sink: &mut Sink,
     ) -> Result<(), ErrorKind> {
         let row = self.twins.len();
         let key = matrix::node_count(self.columns + row)? as u32;
         let mut twin = (row < self.columns).then_some(row);
-        if let [name] = &fields[..skip] {
+        if let Some(name) = name {
             if name.is_empty() {
                 return Err(malformed("the row has no name"));
             }
@@ -89,15 +138,8 @@ impl<'a> Matrix<'a> {
             self.row_names.push(name);
         }
         let mut crossing = 0.0;
-        for (column, cell) in fields[skip..].iter().enumerate() {
-            let value =
-                decimal.read(cell)?.or_else(|| shape::spelled_value(cell)).ok_or_else(|| {
-                    malformed(format!(
-                        "column {} holds {}, not a number",
-                        column + skip + 1,
-                        quoted(cell)
-                    ))
-                })?;
+        for (column, &value) in values.iter().enumerate() {
+            self.tallies[column] = self.tallies[column].with(value);
             if twin == Some(column) {
                 crossing = value;
             } else if value != 0.0 {
@@ -131,6 +173,20 @@ impl<'a> Matrix<'a> {
         Ok((numbering.rename(&names.iter().collect()).map_err(repeated_name)?, numbering))
     }
 
+    /// A crosstab of sources and targets lacks the nodes that are only the one or the other. Its ids
+    /// have gaps, unlike those of two sides that are each numbered from 0 or 1.
+    fn check_sides(&self) -> Result<(), ErrorKind> {
+        let rows: Vec<_> = self.row_names.iter().map(<[u8]>::to_vec).collect();
+        let counts = |names: &[Vec<u8>]| counts_from(names, 0) || counts_from(names, 1);
+        let shared = rows.iter().find(|name| self.sorted_names.position(name).is_some());
+        match shared.filter(|name| is_integer(name)) {
+            Some(name) if !counts(&rows) || !counts(self.column_names) => {
+                Err(ErrorKind::AmbiguousSides(quoted(name)))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn two_mode(self, sink: &mut Sink) -> Result<Nodes, ErrorKind> {
         let (rows, is_column) =
             (self.twins.len(), |name: &&[u8]| self.sorted_names.position(name).is_some());
@@ -158,6 +214,22 @@ impl<'a> Matrix<'a> {
         let column_names = or_numbers(self.column_names.iter().collect(), self.columns);
         matrix::two_sides(0, &or_numbers(self.row_names, rows), &column_names, sink)
     }
+}
+
+fn read_values(
+    fields: &[Field],
+    skip: usize,
+    decimal: Decimal,
+    values: &mut Vec<f64>,
+) -> Result<(), ErrorKind> {
+    values.clear();
+    for (column, cell) in fields.iter().enumerate().skip(skip) {
+        let value = decimal.read(cell)?.or_else(|| shape::spelled_value(cell));
+        values.push(value.ok_or_else(|| {
+            malformed(format!("column {} holds {}, not a number", column + 1, quoted(cell)))
+        })?);
+    }
+    Ok(())
 }
 
 fn is_permutation(columns: &[u32], count: usize) -> bool {

@@ -1,13 +1,17 @@
 //! Sees from a table's first rows whether it is a matrix, and where its entries start.
 
-use crate::graph::edge_list::names_an_edge;
+use std::collections::BTreeSet;
+
+use crate::graph::edge_list::{FEWEST_TELLING_IDS, names_an_edge};
 use crate::text::{
     Decimal, Preamble, Row, Sample, counts_from, counts_up, is_distinct, is_integer, is_missing,
-    parse,
+    is_time, is_total, parse,
 };
 
 /// Edge lists without a header are no wider than this.
 const WIDEST_EDGE_LIST: usize = 8;
+/// Fewer numbers than this can rise by chance.
+const FEWEST_TELLING_COLUMNS: usize = 5;
 
 pub(in crate::graph) struct Shape {
     pub(super) preamble: Preamble,
@@ -20,7 +24,11 @@ pub(in crate::graph) enum Likeness {
     Edges,
     /// A matrix if it turns out to be square, and otherwise unclear.
     Square,
+    /// As likely a matrix as edges.
+    Unclear,
     Matrix,
+    /// The user says that it is a matrix.
+    Asked,
 }
 
 impl Shape {
@@ -38,15 +46,21 @@ impl Shape {
         };
         // Words above truth values, or a word and a run of years.
         let heads_values = |row: &[Vec<u8>]| {
-            let first = row.get(1).and_then(|name| parse(name)).filter(|_| row.len() > 4);
-            let counts = first.is_some_and(|first: u32| counts_from(&row[1..], first as usize));
             row.len() > 2
-                && (row[1..].iter().all(|name| !is_value(name)) || (counts && !is_value(&row[0])))
+                && (row[1..].iter().all(|name| !is_value(name))
+                    || (has_run(row) && !is_value(&row[0])))
                 && below(row).iter().all(|row| row.fields[1..].iter().all(|cell| is_value(cell)))
                 && Sample::width(below(row)) == row.len()
         };
+        let is_first = |row: &[Vec<u8>]| {
+            let mut full = sample.rows.iter().filter(|other| other.fields.len() >= row.len());
+            full.next().is_some_and(|first| first.fields == row)
+        };
         let preamble = sample.preamble(|row| {
-            names_rows(row, below(row)) || numbers_columns(row) || heads_values(row)
+            names_rows(row, below(row))
+                || numbers_columns(row)
+                || heads_values(row)
+                || (is_first(row) && heads_crosstab(row, below(row)))
         });
         let (header, rows) = (&preamble.header, &sample.rows[preamble.first_row..]);
         let width = if header.is_empty() { Sample::width(rows) } else { header.len() };
@@ -64,6 +78,8 @@ impl Shape {
         };
         let row_names = header.first().is_some_and(Vec::is_empty)
             || names_rows(header, rows)
+            || heads_crosstab(header, rows)
+            || sample.schema.index == 1
             || rows.iter().any(|row| !is_value(row.cell(0)))
             || numbered();
         Self { columns: width.saturating_sub(row_names.into()), preamble, row_names }
@@ -91,6 +107,17 @@ impl Shape {
         let lacks_ids = 4 * rows.iter().filter(is_id).count() < 3 * rows.len();
         let named = rows.iter().any(|row| !is_value(row.cell(0)))
             && header.first().is_some_and(|corner| columns > 2 || corner.is_empty());
+        if heads_crosstab(header, rows) {
+            let is_header = header[0].is_empty() || sample.options.header == Some(true);
+            let is_sure = columns >= FEWEST_TELLING_COLUMNS
+                || has_run(header)
+                || binary
+                || (named && is_header);
+            return if is_sure { Likeness::Matrix } else { Likeness::Unclear };
+        }
+        if named && !binary && !wide && may_list_events(rows) {
+            return Likeness::Unclear;
+        }
         if binary || named || (wide && lacks_ids && (even || sample.dialect.separator != b' ')) {
             return Likeness::Matrix;
         }
@@ -115,7 +142,7 @@ pub(super) fn spelled_value(cell: &[u8]) -> Option<f64> {
     (is(b"true") || is(b"false") || is(b"-") || is_missing(cell)).then(|| is(b"true").into())
 }
 
-fn value(cell: &[u8]) -> Option<f64> {
+pub(super) fn value(cell: &[u8]) -> Option<f64> {
     spelled_value(cell).or_else(|| Decimal::Either.read(cell).ok()?)
 }
 
@@ -125,6 +152,43 @@ fn is_value(cell: &[u8]) -> bool {
 
 fn is_hollow(rows: &[Row], skip: usize) -> bool {
     (skip..).zip(rows).all(|(column, row)| value(row.cell(column)) == Some(0.0))
+}
+
+/// Whether each row may be the time or the key of an event, and then its two numbered ends.
+fn may_list_events(rows: &[Row]) -> bool {
+    let [first, second] =
+        [1, 2].map(|at| rows.iter().map(|row| row.cell(at)).collect::<BTreeSet<_>>());
+    first.union(&second).all(|cell| is_integer(cell))
+        && (rows.iter().all(|row| is_time(row.cell(0)))
+            || first.intersection(&second).count() >= FEWEST_TELLING_IDS)
+}
+
+/// Whether four or more consecutive integers follow a row's first cell.
+fn has_run(row: &[Vec<u8>]) -> bool {
+    let first = row.get(1).and_then(|name| parse(name)).filter(|_| row.len() > 4);
+    first.is_some_and(|first: u32| counts_from(&row[1..], first as usize))
+}
+
+/// Whether `header` is a word and rising integers, as a crosstab of ids or years starts.
+fn heads_crosstab(header: &[Vec<u8>], rows: &[Row]) -> bool {
+    let [corner, names @ ..] = header else { return false };
+    let names =
+        &names[..names.len() - usize::from(names.last().is_some_and(|name| is_total(name)))];
+    let ids: Option<Vec<i64>> = names.iter().map(|name| parse(name)).collect();
+    let ids = ids.unwrap_or_default();
+    // A word and two numbers are mostly a weighted edge.
+    let is_telling = ids.len() > 2
+        || ids.len() == 2
+            && (ids.iter().all(|id| (1800..2200).contains(id))
+                || rows.iter().all(|row| is_integer(row.cell(0))));
+    is_telling
+        // pandas numbers the columns of any table from 0.
+        && if corner.is_empty() { !counts_from(names, 0) } else { !is_value(corner) }
+        && ids.is_sorted_by(|a, b| a < b)
+        && rows.len() > 1
+        && Sample::width(rows) <= header.len()
+        && is_distinct(rows, 0)
+        && rows.iter().all(|row| row.fields[1..].iter().all(|cell| is_value(cell)))
 }
 
 /// Whether `header` ends in the names with which the rows start, one for each.

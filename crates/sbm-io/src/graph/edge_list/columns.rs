@@ -1,6 +1,7 @@
 //! Which columns of a table with a header hold the edges.
 
-use crate::error::ErrorKind;
+use super::guess::Cells;
+use crate::error::{ErrorKind, malformed};
 use crate::graph::GraphReader;
 use crate::text::{column_name, find_named, plain_name, unused_note};
 
@@ -50,6 +51,8 @@ const ROW_IDS: [&str; 7] = ["", "id", "index", "edge", "edgeid", "unnamed0", "in
 pub(in crate::graph) struct Columns {
     pub ends: [usize; 2],
     pub weight: Option<usize>,
+    /// Neither the user nor their names chose the ends.
+    pub guessed: bool,
 }
 
 /// Two columns whose names say that they are the ends of an edge.
@@ -123,24 +126,48 @@ fn is_row_id(header: &[Vec<u8>], width: usize, column: usize) -> bool {
     width > 2 && header.get(column).is_some_and(|name| ROW_IDS.contains(&&*plain_name(name)))
 }
 
+/// Refuses a column of Parquet that may list a node's neighbours.
+pub(in crate::graph) fn in_a_list(header: &[Vec<u8>], column: usize) -> ErrorKind {
+    malformed(format!(
+        "{} comes from a column of lists; if they hold neighbours, give each a row of its own, as \
+         explode and unnest do",
+        column_name(header, column)
+    ))
+}
+
 impl Columns {
-    /// `header` is empty for a table that has none.
-    pub fn choose(
+    /// The header is empty for a table that has none.
+    pub(super) fn choose(
         options: &GraphReader,
-        header: &[Vec<u8>],
+        cells: Cells,
         width: usize,
     ) -> Result<Self, ErrorKind> {
+        let header = cells.header;
         let [source, target, weight] = [&options.source, &options.target, &options.weight]
             .map(|column| column.as_ref().map(|column| column.find(header, width)).transpose());
         let (source, target, asked_weight) = (source?, target?, weight?);
         let weight = asked_weight.or_else(|| named_weight(header));
-        let plain = (0..width).filter(|&column| {
+        let is_plain = |&column: &usize| {
             !is_row_id(header, width, column) && (width == 2 || Some(column) != weight)
-        });
+        };
+        let mut plain: Vec<_> = (0..width).filter(is_plain).collect();
         let named = named_ends(header);
+        let guessed = named.is_none() && source.or(target).is_none();
+        match (&plain[..], header) {
+            (&[0, first, second, ..], _) if cells.schema.index == 1 => {
+                if !guessed || cells.index_names_rows(first, second)? {
+                    plain.remove(0);
+                }
+            }
+            // pandas' `stack` leaves both levels of the index without a name.
+            ([] | [_], [first, second, ..]) if first.is_empty() && second.is_empty() => {
+                plain = vec![0, 1];
+            }
+            _ => {}
+        }
         if let Some(NamedEnds { columns, loose: true }) =
             named.filter(|_| source.or(target).is_none())
-            && let [first, second] = plain.clone().take(2).collect::<Vec<_>>()[..]
+            && let [first, second, ..] = plain[..]
             && !columns.contains(&first)
             && !columns.contains(&second)
         {
@@ -167,7 +194,15 @@ impl Columns {
         }
         let weight =
             weight.filter(|&weight| !options.unweighted && weight != source && weight != target);
-        Ok(Self { ends: [source, target], weight })
+        let is_asked = options.source.is_some() && options.target.is_some();
+        for list in &cells.schema.lists {
+            let is_pair = *list == (source..target + 1);
+            let end = [source, target].into_iter().find(|end| list.contains(end));
+            if let Some(end) = end.filter(|_| list.len() < 2 || !(is_pair || is_asked)) {
+                return Err(in_a_list(header, end));
+            }
+        }
+        Ok(Self { ends: [source, target], weight, guessed })
     }
 
     /// The columns that are neither ends nor weight nor the rows' own numbers.

@@ -4,11 +4,12 @@ use memchr::memmem;
 
 use super::columns::Columns;
 use super::first_row::{DoubtfulRow, Guess, find_header};
+use super::guess::{Cells, Suspect};
 use crate::error::{ErrorKind, Result, malformed};
 use crate::graph::sink::read_weight;
 use crate::graph::{Direction, GraphReader, Sink};
 use crate::text::{
-    Decimal, Dialect, Row, Sample, Text, counts_up, find_named, is_dictionary, is_integer,
+    Decimal, Dialect, Origin, Row, Sample, Text, counts_up, find_named, is_dictionary, is_integer,
     is_missing, parse,
 };
 
@@ -25,8 +26,9 @@ pub(super) struct Layout {
     /// Pairs between blanks, any of which may be followed by a weight, as igraph and Infomap allow.
     pub open_ended: bool,
     pub unweighted: bool,
-    /// The file itself is text, in which rows can be split wrongly and headers be repeated.
+    /// The file itself is text, in which rows can be split wrongly.
     pub splits_text: bool,
+    pub in_workbook: bool,
     /// The weights are inside the dictionaries that NetworkX writes.
     dictionaries: bool,
 }
@@ -38,11 +40,12 @@ impl Layout {
         sample: &Sample,
         text: &mut Text,
         sink: &mut Sink,
-    ) -> Result<Self> {
+    ) -> Result<(Self, Option<Suspect>)> {
         let (mut preamble, guess) = find_header(options, sample);
         let (header, rows) = (&preamble.header, &sample.rows[preamble.first_row..]);
         let width = if header.is_empty() { Sample::width(rows) } else { header.len() }.max(2);
-        let mut columns = Columns::choose(options, header, width)?;
+        let cells = Cells { header, rows, schema: &sample.schema };
+        let mut columns = Columns::choose(options, cells, width)?;
         let dictionaries = header.is_empty() && rows.iter().any(|row| is_dictionary(row.cell(2)));
         let konect = read_konect_banner(sample, sink)?;
         let blanks = sample.dialect.separator == b' ';
@@ -67,6 +70,8 @@ impl Layout {
                 None => None,
             };
         }
+        let is_open = columns.guessed && !konect && !dictionaries;
+        let suspect = if is_open { cells.check(columns, width)? } else { None };
         read_direction(header, rows, sink);
         let doubtful_row = guess.filter(|_| columns.weight.is_none()).map(|guess| DoubtfulRow {
             ends: columns.ends.map(|column| header.get(column).cloned().unwrap_or_default()),
@@ -84,7 +89,7 @@ impl Layout {
         }
         let (header, open_ended) = (preamble.header, headless && blanks && width == 2 && unchosen);
         let kept = if header.is_empty() { Vec::new() } else { kept };
-        Ok(Self {
+        let layout = Self {
             dialect,
             columns,
             width,
@@ -95,8 +100,10 @@ impl Layout {
             open_ended,
             unweighted: options.unweighted,
             splits_text: text.is_plain(),
+            in_workbook: matches!(text.origin, Origin::Workbook),
             dictionaries,
-        })
+        };
+        Ok((layout, suspect))
     }
 
     /// Without a header, a row may leave out its weight, as igraph and NetworkX allow.

@@ -2,6 +2,7 @@
 
 mod columns;
 mod first_row;
+mod guess;
 mod layout;
 
 use std::io;
@@ -15,12 +16,13 @@ use crate::error::{ErrorKind, Result, malformed, quoted};
 use crate::names::{Ids, Seen};
 use crate::text::{Decimal, Dialect, Field, Sample, Text, cell, is_integer, is_no_name};
 use crate::{Names, Numbering};
-pub(super) use columns::{named_weight, names_an_edge};
+pub(super) use columns::{in_a_list, named_weight, names_an_edge};
 use first_row::Guess;
+use guess::Suspect;
 use layout::Layout;
 
 /// Fewer ids than this can all be numbers by chance.
-const FEWEST_TELLING_IDS: usize = 10;
+pub(super) const FEWEST_TELLING_IDS: usize = 10;
 
 pub(super) fn read(
     options: &GraphReader,
@@ -29,14 +31,16 @@ pub(super) fn read(
     sink: &mut Sink,
 ) -> Result<Nodes> {
     let first_line = text.line_at(sample.rows.first().map_or(0, |row| row.start));
-    let mut layout = Layout::choose(options, sample, &mut text, sink)?;
+    let (mut layout, mut suspect) = Layout::choose(options, sample, &mut text, sink)?;
     let (mut ids, mut seen) = (Ids::default(), Seen::default());
     let mut weighted = false;
     let doubtful_comment = blocks::parse(&mut text, &layout, &mut ids, |parsed| {
         seen.insert_ends(&parsed.pairs.keys);
+        suspect.iter_mut().for_each(|suspect| suspect.watch(&parsed.pairs.keys));
         weighted |= !parsed.weights.is_empty();
         layout.deliver(parsed, sink)
     })?;
+    suspect.map_or(Ok(()), Suspect::verdict)?;
     if layout.open_ended && weighted {
         (layout.columns.weight, layout.width) = (Some(2), 3);
     }
@@ -159,13 +163,17 @@ impl RowParser for Layout {
         if ends[0].is_empty() || ends[1].is_empty() {
             return Err(match fields.len() {
                 1 if self.splits_text => self.dialect.wrong_width(self.width, 1),
+                _ if self.in_workbook => malformed(
+                    "one end of the edge is empty; if it is in a merged cell, unmerge and fill \
+                     the cells, or have pandas write with merge_cells=False",
+                ),
                 _ => malformed("one end of the edge is empty"),
             });
         }
         // Files that were joined repeat their header.
         let same =
             |(name, field): (&Vec<u8>, &Field)| name.len() == field.len() && *name == **field;
-        if self.splits_text
+        if (self.splits_text || self.in_workbook)
             && self.header.len() == fields.len()
             && self.header.iter().zip(fields).all(same)
             && !is_integer(ends[0])

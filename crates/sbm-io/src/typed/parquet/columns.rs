@@ -6,6 +6,7 @@ use super::cells::{decoder, is_readable};
 use super::file::Part;
 use crate::error::ErrorKind;
 use crate::limits;
+use crate::text::Schema;
 use crate::typed::{guarded, push_bytes};
 
 /// The longest list among this many rows sets the columns that a list takes.
@@ -16,6 +17,14 @@ pub(super) struct Column {
     pub source: Source,
     /// A list has a cell for each item.
     pub width: usize,
+    role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Plain,
+    List,
+    Index,
 }
 
 #[derive(Clone, Copy)]
@@ -45,11 +54,13 @@ pub(super) fn of(part: &Part, stored_order: bool) -> Result<Vec<Column>, ErrorKi
                 cells.load(MEASURED_ROWS).map(|_| cells.longest_list())
             })?;
         }
-        columns.push(Column { name, source, width });
+        let role = if leaf.max_rep_level() > 0 { Role::List } else { Role::Plain };
+        columns.push(Column { name, source, width, role });
     }
     for (at, (name, _)) in part.keys.iter().enumerate() {
         if columns.iter().all(|column| column.name != *name) {
-            columns.push(Column { name: name.clone(), source: Source::Key(at), width: 1 });
+            let (name, source) = (name.clone(), Source::Key(at));
+            columns.push(Column { name, source, width: 1, role: Role::Plain });
         }
     }
     if !stored_order {
@@ -69,6 +80,7 @@ fn pandas_index(part: &Part) -> Vec<Value> {
 fn lead_with(index: &Value, columns: &mut Vec<Column>) {
     if let Some(at) = columns.iter().position(|column| index == &column.name) {
         columns[..=at].rotate_right(1);
+        columns[0].role = Role::Index;
         if columns[0].name.starts_with("__index_level_") {
             columns[0].name.clear();
         }
@@ -76,10 +88,24 @@ fn lead_with(index: &Value, columns: &mut Vec<Column>) {
         // Bare row numbers say nothing, except beside a single column, such as one of labels.
         let name = index["name"].as_str();
         if name.is_some() || (start, step) != (0, 1) || columns.len() == 1 {
-            let name = name.unwrap_or_default().into();
-            columns.insert(0, Column { name, source: Source::Count(start, step), width: 1 });
+            let (name, source) = (name.unwrap_or_default().into(), Source::Count(start, step));
+            columns.insert(0, Column { name, source, width: 1, role: Role::Index });
         }
     }
+}
+
+pub(super) fn schema(columns: &[Column]) -> Schema {
+    let (mut schema, mut start) = (Schema::default(), 0);
+    for column in columns {
+        match (column.role, column.source) {
+            (Role::Index, _) => schema.index += 1,
+            (Role::List, _) => schema.lists.push(start..start + column.width),
+            (_, Source::Key(_)) => schema.keys.push(start),
+            _ => {}
+        }
+        start += column.width;
+    }
+    schema
 }
 
 pub(super) fn push_header(columns: &[Column], text: &mut Vec<u8>) {

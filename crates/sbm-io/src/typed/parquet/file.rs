@@ -63,6 +63,12 @@ pub(super) fn parts_in(folder: &Path, keys: &Keys) -> Result<Vec<(PathBuf, Keys)
             let value = if value == "__HIVE_DEFAULT_PARTITION__" { "" } else { value };
             (key.to_owned(), percent_decode_str(value).collect())
         });
+        if ["_delta_log", ".hoodie"].contains(&&*name) {
+            return Err(malformed(format!(
+                "{name} marks a Delta Lake or Hudi table, whose folder also keeps rows that were \
+                 removed; export the table as plain Parquet"
+            )));
+        }
         if key.is_none() && name.starts_with(['.', '_']) {
             continue;
         }

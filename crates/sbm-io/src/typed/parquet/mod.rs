@@ -66,13 +66,13 @@ impl Table {
     ) -> Result<Text> {
         let (columns, mut header) = (columns::of(&part, stored_order)?, Vec::new());
         columns::push_header(&columns, &mut header);
-        let wanted = Wanted::default();
+        let schema = columns::schema(&columns);
         let (next_group, decoders, left_in_group, rows) = Default::default();
         let mut table = Self {
             part,
             later_parts,
             columns,
-            wanted: wanted.clone(),
+            wanted: schema.wanted.clone(),
             next_group,
             decoders,
             left_in_group,
@@ -82,7 +82,7 @@ impl Table {
             text.append(&mut header);
             table.push_batch(text)
         };
-        Text::new(stream(more), None, Origin::Parquet(wanted))
+        Text::new(stream(more), None, Origin::Parquet(schema))
     }
 
     /// Which columns must be spelled, up to the last such one.
