@@ -154,10 +154,11 @@ impl Columns {
         let named = named_ends(header);
         let guessed = named.is_none() && source.or(target).is_none();
         match (&plain[..], header) {
-            (&[0, first, second, ..], _) if cells.schema.index == 1 => {
-                if !guessed || cells.index_names_rows(first, second)? {
-                    plain.remove(0);
-                }
+            (&[0, first, second, ..], _)
+                if cells.schema.index == 1
+                    && (!guessed || cells.index_names_rows(first, second)?) =>
+            {
+                plain.remove(0);
             }
             // pandas' `stack` leaves both levels of the index without a name.
             ([] | [_], [first, second, ..]) if first.is_empty() && second.is_empty() => {
