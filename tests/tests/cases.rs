@@ -329,6 +329,22 @@ fn a_long_run_of_isolated_nodes_leaves_the_evidence_as_it_is() {
 }
 
 #[test]
+fn two_topics_are_not_parted_by_the_length_of_their_texts() {
+    // Long texts share a word with nearly every other, and short ones with few. Topics set the weights.
+    let (mut rng, mut edges, mut weights) = (rng(13), Vec::new(), Vec::new());
+    for (u, v) in pairs_where(300, |_, _| true) {
+        if rng.gen_bool([0.95, 0.15, 0.2][usize::from(u % 3 == 0) + usize::from(v % 3 == 0)]) {
+            let boost = if u / 150 == v / 150 { 0.7 } else { 0.0 };
+            edges.push((u, v));
+            weights.push((normal(&mut rng) + boost).exp());
+        }
+    }
+    let graph = Graph::from_weighted_edges(300, &edges, &weights).unwrap();
+    let found = Detector::default().communities(2).detect(&graph).unwrap();
+    assert!(ami(found.partition(), &by(300, |node| node / 150)) > 0.8);
+}
+
+#[test]
 fn a_start_that_no_longer_fits_is_replaced() {
     let (graph, truth) = planted(families::blocks(&[100; 3], 14, 1, &mut rng(10)));
     for resolution in [None, Some(1.0)] {

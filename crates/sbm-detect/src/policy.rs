@@ -57,6 +57,10 @@ pub(crate) const SPARE_WORK: usize = 1 << 16;
 /// modularity or the evidence.
 pub(crate) const KEPT: f64 = 0.9;
 
+/// With a given count and weights that tell, a partition needs this share of the greatest modularity
+/// that was found.
+pub(crate) const MODULAR: f64 = 0.5;
+
 /// Fine groups are patches of something continuous if the coarse level leaves less than this share of
 /// the nodes with their group.
 pub(crate) const NESTED: f64 = 0.93;

@@ -88,7 +88,7 @@ impl Search<'_> {
     }
 
     /// The greatest modularity, from a consensus or else from `fine`, and its resolution. That is
-    /// `resolution` unless it loses too much of the usual modularity.
+    /// `resolution` unless it loses too much of the usual modularity, with the weights as given.
     fn modular_level(
         &mut self,
         fine: &Candidate,
@@ -102,13 +102,14 @@ impl Search<'_> {
                     (runs > 1).then(|| at(resolution).consensus(edges, runs)).transpose()?;
                 let found = at(resolution)
                     .refine(edges, agreed.as_ref().unwrap_or(&fine.refined.partition))?;
-                let pooled = Pooled::of(edges, &found)?;
+                let (given, pooled) =
+                    (search.observed.given(), Pooled::of(search.observed.given(), &found)?);
                 let enough = pooled.modularity(1.0) / KEPT;
                 // No partition has a modularity above the best at a lower resolution.
                 let usual =
                     (pooled.modularity(resolution) > enough).then(|| at(1.0).refine(edges, &found));
                 Ok(match usual.transpose()? {
-                    Some(usual) if modularity(edges, &usual, 1.0)? > enough => (usual, 1.0),
+                    Some(usual) if modularity(given, &usual, 1.0)? > enough => (usual, 1.0),
                     _ => (found, resolution),
                 })
             })

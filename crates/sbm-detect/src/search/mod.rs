@@ -144,6 +144,7 @@ impl<'a> Search<'a> {
             }
             if let Some(groups) = self.groups.filter(|_| auto && local) {
                 found.push(self.by_embedding(groups)?);
+                self.keep_modular(&mut found)?;
             }
         }
         // Without a count, what moves find is only worth something if it is convincing.

@@ -6,7 +6,7 @@ use sbm_model::Pattern;
 
 use super::Search;
 use super::candidate::{Candidate, Origin, best};
-use crate::policy::COARSE_RESOLUTION;
+use crate::policy::{COARSE_RESOLUTION, MODULAR};
 use crate::{Error, Method, Refinement};
 
 pub(super) const MOVES: Origin = (Method::Multilevel, Pattern::Communities);
@@ -72,6 +72,22 @@ impl Search<'_> {
         let asked = Some(self.options.refinement).filter(|&asked| asked != Refinement::Auto);
         let found = self.refined(asked.unwrap_or(Refinement::None), MOVES, partition)?;
         Ok(Candidate { resolution: Some(resolution), ..found })
+    }
+
+    /// Where weights tell, the edges alone may favour groups that differ only in density, as long and
+    /// short texts do in a table of similarities. Those are dropped if others are far more modular.
+    pub(super) fn keep_modular(&self, found: &mut Vec<Candidate>) -> Result<(), Error> {
+        if self.weights_tell == Some(true) && found.len() > 1 {
+            let score = |found: &Candidate| {
+                self.with_weights(|edges| modularity(edges, &found.refined.partition, 1.0))
+            };
+            let scores = found.iter().map(score).collect::<Result<Vec<_>, _>>()?;
+            let convincing = scores.iter().zip(&*found).filter(|found| found.1.is_convincing());
+            let least = convincing.map(|found| MODULAR * found.0).fold(0.0, f64::max);
+            let mut scores = scores.into_iter();
+            found.retain(|found| scores.next() >= Some(least) || found.pattern == Pattern::Roles);
+        }
+        Ok(())
     }
 
     /// Runs `work` on the edges that modularity is to see: with weights only if those say something.
