@@ -15,6 +15,10 @@ use crate::{BlockMoves, Error};
 const DENSE: f32 = 0.02;
 /// Among many communities, those that are searched again hold this share of the edges.
 const SEARCHED: f64 = 0.1;
+/// Communities that save fewer nats an edge than this are faint.
+const FAINT: f64 = 0.25;
+/// The rise of the evidence that is worth another round.
+const WORTHWHILE: f64 = 1.02;
 
 /// What is being searched.
 #[derive(Clone, Copy, PartialEq)]
@@ -46,17 +50,27 @@ impl<'a> Fitter<'a> {
             let mut labels = level.singletons();
             let rule = Modularity::adaptive(level, &labels);
             Sweeper::new(level, rule, self.seed).settle(&mut labels, sweeps)?;
-            self.consolidate(labels)
+            self.ripen(self.consolidate(labels)?)
         };
         let is_dense = depth == Depth::Whole && self.is_evenly_dense();
         let weighted = self.level.scored.then(|| Level::weighted(self.observed)).transpose()?;
         let mut best = grown(&self.level)?;
         for level in weighted.into_iter().chain(is_dense.then(|| self.level.evened())) {
-            best = std::cmp::max_by(grown(&level)?, best, |a, b| {
-                a.1.evidence().total_cmp(&b.1.evidence())
-            });
+            best = better(grown(&level)?, best);
         }
         Ok(best)
+    }
+
+    /// Near the limit of detection, the communities that have formed help others to form. So faint
+    /// ones are consolidated again for as long as that pays.
+    fn ripen(&self, mut found: Fitted) -> Result<Fitted, Error> {
+        let mut needed = 0.0;
+        while needed < found.1.evidence() && found.1.evidence() < FAINT * self.level.volume / 2.0 {
+            needed = WORTHWHILE * found.1.evidence();
+            let next = self.consolidate(found.0.labels().to_vec())?;
+            found = better(next, found);
+        }
+        Ok(found)
     }
 
     /// Whether the graph is dense, and most nodes have the mean degree as nearly as chance allows.
@@ -196,6 +210,10 @@ impl<'a> Fitter<'a> {
         let (parts, fit) = fitter.agglomerate(Depth::OneCommunity)?;
         Ok(if fit.evidence() > 0.0 { parts } else { Partition::default() })
     }
+}
+
+fn better(new: Fitted, old: Fitted) -> Fitted {
+    std::cmp::max_by(new, old, |a, b| a.1.evidence().total_cmp(&b.1.evidence()))
 }
 
 /// The communities to search: all of a few, or the largest of many, where a merger is likeliest.
