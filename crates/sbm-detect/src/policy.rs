@@ -11,9 +11,9 @@ pub(crate) const TOO_SMALL: usize = 50;
 /// Such a piece is a fragment if the graph has at least this many times its nodes.
 pub(crate) const FRAGMENT_RATIO: usize = 10;
 
-/// Where fewer than this share of the paths of two edges lie on a triangle or a square, the graph is
-/// locally a tree. The Bethe Hessian then sees all that can be seen, and local moves find no hold.
-pub(crate) const LOOPY: f64 = 0.02;
+/// The share of the paths of two edges that lie on a triangle or a square: beyond chance, and in all.
+/// Below both, the Bethe Hessian sees all that can be seen, and local moves find no hold.
+pub(crate) const LOOPY: (f64, f64) = (0.02, 0.25);
 
 /// Local moves that save this many nats an edge have not missed what a spectrum would show.
 pub(crate) const DECISIVE: f64 = 0.2;

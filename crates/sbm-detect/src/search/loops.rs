@@ -40,6 +40,9 @@ impl Search<'_> {
             let joined = |node: &&u32| neighbors[&other].binary_search(node).is_ok();
             joined(&&one) || neighbors[&one].iter().filter(joined).nth(1).is_some()
         };
-        Ok(wedges.iter().filter(is_closed).count() as f64 > LOOPY * wedges.len() as f64)
+        let nodes = self.observed.null().nodes() as f64;
+        let by_chance = (2.0 * edges.edge_count() as f64 / nodes).powi(2) / nodes;
+        let needed = (LOOPY.0 + by_chance).min(LOOPY.1);
+        Ok(wedges.iter().filter(is_closed).count() as f64 > needed * wedges.len() as f64)
     }
 }
