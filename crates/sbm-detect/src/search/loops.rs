@@ -16,8 +16,9 @@ impl Search<'_> {
     pub(super) fn is_loopy(&self) -> Result<bool, Error> {
         let (edges, seed) = (self.edges(), self.options.seed);
         let pick = |draw: u64, count: usize| (mix(seed, draw) % count as u64) as usize;
-        let mut wedges = Vec::new();
+        let (mut wedges, mut paths) = (Vec::new(), 0.0);
         edges.scan(&mut |rows| {
+            paths += rows.nodes().map(|node| (rows.arcs(node).len() as f64).powi(2)).sum::<f64>();
             let centres = (0..SAMPLES).map(|draw| (3 * draw, pick(3 * draw, edges.node_count())));
             let here = centres
                 .filter(|(_, node)| rows.nodes().contains(node) && rows.arcs(*node).len() > 1);
@@ -40,9 +41,12 @@ impl Search<'_> {
             let joined = |node: &&u32| neighbors[&other].binary_search(node).is_ok();
             joined(&&one) || neighbors[&one].iter().filter(joined).nth(1).is_some()
         };
-        let nodes = self.observed.null().nodes() as f64;
-        let by_chance = (2.0 * edges.edge_count() as f64 / nodes).powi(2) / nodes;
-        let needed = (LOOPY.0 + by_chance).min(LOOPY.1);
-        Ok(wedges.iter().filter(is_closed).count() as f64 > needed * wedges.len() as f64)
+        // In a random graph with these degrees, hubs and dense parts close some by chance.
+        let rate = paths / (2.0 * edges.edge_count() as f64).powi(2);
+        let pairs = wedges.iter().map(|ends| neighbors[&ends[0]].len() * neighbors[&ends[1]].len());
+        let by_chance: f64 = pairs.map(|pairs| 1.0 - (-rate * pairs as f64).exp()).sum();
+        let sampled = wedges.len() as f64;
+        let needed = (LOOPY.0 * sampled + by_chance).min(LOOPY.1 * sampled);
+        Ok(wedges.iter().filter(is_closed).count() as f64 > needed)
     }
 }

@@ -46,8 +46,8 @@ impl Search<'_> {
             let shown = self.modes(by_weight, most, self.groups.filter(|_| !by_weight))?;
             let is_narrow =
                 |&mode: &usize| shown.spectrum.spread(mode) * (shown.groups as f64) < NARROW;
-            complete &=
-                !shown.overflows && (shown.groups < 2 || !shown.modes.iter().any(is_narrow));
+            complete &= !(shown.overflows || shown.doubtful)
+                && (shown.groups < 2 || !shown.modes.iter().any(is_narrow));
             let wanted = shown.groups > 1 || self.groups.is_some() && !by_weight;
             let postponed =
                 shown.overflows && self.groups.is_none() && (another || most < self.last_modes());
