@@ -12,8 +12,8 @@ use sbm_model::Pooled;
 
 use super::{calibration_error, heading};
 
-/// The columns of peers.tsv that are shown.
-const PEERS: [&str; 2] = ["leiden", "infomap"];
+/// The columns of peers.tsv that are shown, if it has them.
+const PEERS: [&str; 4] = ["leiden", "infomap", "graph_tool_sbm", "regularised_spectral_k"];
 const SEEDS: u64 = 5;
 
 /// With `hold_out`, every third name in sorted order is averaged apart. No setting was chosen on
@@ -29,7 +29,9 @@ pub fn labelled(folder: &Path, hold_out: bool) -> Result<()> {
         "ARI between seeds",
         "calibration error",
     ];
-    heading(&folder.display().to_string(), &[&own[..], &PEERS].concat());
+    let mut shown = PEERS.to_vec();
+    shown.retain(|peer| peers.keys().any(|key| key.1 == *peer));
+    heading(&folder.display().to_string(), &[&own[..], &shown].concat());
 
     let mut parts = [Vec::new(), Vec::new()];
     for (index, (name, path)) in graphs(folder)?.iter().enumerate() {
@@ -53,7 +55,9 @@ pub fn labelled(folder: &Path, hold_out: bool) -> Result<()> {
             ];
             row.iter_mut().zip(scores).for_each(|(mean, score)| *mean += score / SEEDS as f64);
         }
-        row.extend(PEERS.map(|peer| *peers.get(&(name.clone(), peer.into())).unwrap_or(&f64::NAN)));
+        row.extend(
+            shown.iter().map(|&peer| *peers.get(&(name.clone(), peer.into())).unwrap_or(&f64::NAN)),
+        );
         let held_out = hold_out && index % 3 == 2;
         let mark = if held_out { " (held out)" } else { "" };
         println!(
@@ -69,7 +73,7 @@ pub fn labelled(folder: &Path, hold_out: bool) -> Result<()> {
     for (title, rows) in means.into_iter().skip(if hold_out { 0 } else { 2 }) {
         let mean =
             |column: usize| rows.iter().map(|row| row[column]).sum::<f64>() / rows.len() as f64;
-        println!("| **{title}** | | |{}", cells((0..4 + PEERS.len()).map(mean)));
+        println!("| **{title}** | | |{}", cells((0..4 + shown.len()).map(mean)));
     }
     Ok(())
 }
