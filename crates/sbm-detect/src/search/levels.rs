@@ -102,10 +102,10 @@ impl Search<'_> {
                     (runs > 1).then(|| at(resolution).consensus(edges, runs)).transpose()?;
                 let found = at(resolution)
                     .refine(edges, agreed.as_ref().unwrap_or(&fine.refined.partition))?;
-                let (given, pooled) =
-                    (search.observed.given(), Pooled::of(search.observed.given(), &found)?);
+                let given = search.observed.given();
+                let pooled = Pooled::of(given, &found)?;
                 let enough = pooled.modularity(1.0) / KEPT;
-                // No partition has a modularity above the best at a lower resolution.
+                // The best modularity at a lower resolution caps that at 1, and `found` is near it.
                 let usual =
                     (pooled.modularity(resolution) > enough).then(|| at(1.0).refine(edges, &found));
                 Ok(match usual.transpose()? {

@@ -78,10 +78,9 @@ impl Search<'_> {
     /// short texts do in a table of similarities. Those are dropped if others are far more modular.
     pub(super) fn keep_modular(&self, found: &mut Vec<Candidate>) -> Result<(), Error> {
         if self.weights_tell == Some(true) && found.len() > 1 {
-            let score = |found: &Candidate| {
-                self.with_weights(|edges| modularity(edges, &found.refined.partition, 1.0))
-            };
-            let scores = found.iter().map(score).collect::<Result<Vec<_>, _>>()?;
+            let scores: Vec<f64> = self.with_weights(|edges| {
+                found.iter().map(|found| modularity(edges, &found.refined.partition, 1.0)).collect()
+            })?;
             let convincing = scores.iter().zip(&*found).filter(|found| found.1.is_convincing());
             let least = convincing.map(|found| MODULAR * found.0).fold(0.0, f64::max);
             let mut scores = scores.into_iter();
