@@ -4,6 +4,7 @@ use rayon::prelude::*;
 use sbm_core::{Partition, Rows, UNASSIGNED};
 use sbm_model::{BlockFit, Blocks, MergePrices, Observed, Pattern};
 
+use super::exact_count::merge_down;
 use super::modularity::Modularity;
 use super::own_rates::OwnRates;
 use crate::aggregate::compact;
@@ -50,7 +51,11 @@ impl<'a> Fitter<'a> {
             let mut labels = level.singletons();
             let rule = Modularity::adaptive(level, &labels);
             Sweeper::new(level, rule, self.seed).settle(&mut labels, sweeps)?;
-            self.ripen(self.consolidate(labels)?)
+            let found = self.ripen(self.consolidate(labels.clone())?)?;
+            if depth == Depth::Whole || found.1.evidence() > 0.0 {
+                return Ok(found);
+            }
+            self.halve(labels)
         };
         let is_dense = depth == Depth::Whole && self.is_evenly_dense();
         let weighted = self.level.scored.then(|| Level::weighted(self.observed)).transpose()?;
@@ -59,6 +64,17 @@ impl<'a> Fitter<'a> {
             best = better(grown(&level)?, best);
         }
         Ok(best)
+    }
+
+    /// Two groups from the fragments in `labels`. Mixed fragments do not pay for their names, and
+    /// so all merge, even where a few moves would have sorted them.
+    fn halve(&self, mut labels: Vec<u32>) -> Result<Fitted, Error> {
+        let count = compact(&mut labels);
+        let blocks = self.level.aggregate(&labels, count)?;
+        let homes = merge_down(&blocks, 2, |weight, chance| weight - chance);
+        labels.iter_mut().for_each(|label| *label = homes[*label as usize]);
+        let groups = compact(&mut labels);
+        self.settle(BlockMoves::default().rounds(2), labels, groups)
     }
 
     /// Near the limit of detection, the communities that have formed help others to form. So faint

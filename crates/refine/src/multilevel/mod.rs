@@ -178,10 +178,14 @@ impl Multilevel {
         for homes in linkages.map(|linkage| merge_down(&blocks, groups, linkage)) {
             let mut labels: Vec<u32> = labels.iter().map(|&label| homes[label as usize]).collect();
             let merged = placed(graph, labels.clone());
+            if found.contains(&merged) {
+                break;
+            }
             Cycle { by_pieces: true, keeps_count: true, ..self.cycle() }
                 .run(&level, &mut labels)?;
             found.extend([placed(graph, labels), merged]);
         }
+        found.dedup();
         Ok(found)
     }
 

@@ -19,6 +19,8 @@ pub(crate) struct Candidate {
     pub refinement: Refinement,
     /// Present where the partition was chosen for its modularity, at this resolution.
     pub resolution: Option<f64>,
+    /// Whether those communities were then merged for as long as the evidence rose.
+    pub is_pruned: bool,
     pub proof: Option<Proof>,
     /// Whether an exact method has shown that the graph is not random.
     pub is_proved: bool,
@@ -145,6 +147,7 @@ impl Search<'_> {
             pattern,
             refinement,
             resolution: None,
+            is_pruned: false,
             proof: None,
             is_proved: false,
         };

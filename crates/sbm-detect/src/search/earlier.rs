@@ -44,7 +44,10 @@ impl Search<'_> {
                         let multilevel = search.multilevel().resolution(resolution).cycles(1);
                         let moved =
                             search.groups.is_none().then(|| multilevel.refine(edges, &start));
-                        let moved = moved.transpose()?.unwrap_or_else(|| start.clone());
+                        let mut moved = moved.transpose()?.unwrap_or_else(|| start.clone());
+                        if fresh.is_pruned {
+                            moved = multilevel.prune(search.observed, &moved)?;
+                        }
                         let score = |found| modularity(edges, found, resolution);
                         let scores = (score(&moved)?, score(&fresh.refined.partition)?);
                         Ok((moved, scores))

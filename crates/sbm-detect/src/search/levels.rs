@@ -42,7 +42,10 @@ impl Search<'_> {
         let between = |finer: usize, level: &Partition| (2..finer).contains(&level.occupied());
         if is_open && (bunched && nested < NESTED || self.timed("levels", again)? < needed) {
             let finer = between(fine.communities(), &coarse).then_some(fine.refined.partition);
-            return Ok((self.modular(&coarse, resolution)?, finer));
+            return Ok((
+                Candidate { is_pruned: true, ..self.modular(&coarse, resolution)? },
+                finer,
+            ));
         }
         let families = between(fine.communities(), &families).then_some(families);
         Ok((fine, families))
@@ -52,14 +55,18 @@ impl Search<'_> {
     /// `fine` lacks. They count if rewiring within its groups gives less, or nothing could be told.
     fn beyond_evidence(&mut self, fine: &Candidate) -> Result<Option<Candidate>, Error> {
         let (edges, found_nothing) = (self.edges().edge_count(), self.shown < 2 && !fine.is_proved);
-        if !((found_nothing || edges < 2 * self.observed.null().nodes()) && self.has_few_cycles()) {
+        let is_open = match found_nothing {
+            true => edges <= TOO_SMALL || self.beats_rewiring(None)?,
+            false => edges < 2 * self.observed.null().nodes() && self.has_few_cycles(),
+        };
+        if !is_open {
             return Ok(None);
         }
         let (modular, resolution) = self.modular_level(fine, 1.0)?;
         let [old, new] =
             [&fine.refined.partition, &modular].map(|found| modularity(self.edges(), found, 1.0));
         let beats = old? < KEPT * new?
-            && (!found_nothing || self.beats_rewiring(None)?)
+            && (!found_nothing || edges > TOO_SMALL || self.beats_rewiring(None)?)
             && self.beats_rewiring(Some(&fine.refined.partition))?;
         self.log.notes.extend(beats.then_some(Note::BeatsRewiring));
         (beats || found_nothing && edges <= TOO_SMALL)
