@@ -24,7 +24,10 @@ impl EdgeSource for Streamed<'_> {
                 let offsets: Vec<u32> = rows.offsets.iter().map(|offset| offset - start).collect();
                 let arcs = start as usize..end as usize;
                 let weights = rows.weights.map(|weights| &weights[arcs.clone()]);
-                visit(Rows { offsets: &offsets, targets: &rows.targets[arcs], weights, ..rows });
+                let headings = rows.headings.map(|headings| &headings[arcs.clone()]);
+                let layers = rows.layers.map(|layers| &layers[arcs.clone()]);
+                let targets = &rows.targets[arcs];
+                visit(Rows { offsets: &offsets, targets, weights, headings, layers, ..rows });
             }
         })
     }

@@ -58,7 +58,6 @@ impl Level<'_> {
                     }
                     inside.push(tally.get(group as u32));
                     upper.push_row(group, tally, &mut part);
-                    tally.clear();
                 }
             });
             (part, inside)
@@ -79,17 +78,19 @@ impl Level<'_> {
         self.merged = all;
     }
 
-    fn push_row(&self, group: usize, tally: &Tally<Link>, part: &mut Built) {
-        let links = tally.iter().filter(|&(other, _)| other as usize != group);
+    fn push_row(&self, group: usize, tally: &mut Tally<Link>, part: &mut Built) {
+        let links = tally.drain().filter(|&(other, _)| other as usize != group);
         let mut push = |(other, link): (u32, Link)| {
             part.targets.push(other);
             part.weights.push(link.edges as f32);
             part.scores.extend(self.scored.then_some(link.score as f32));
         };
         let room = self.room_for(self.sizes[group] as usize, self.len());
-        if self.streamed && links.clone().count() > room {
+        if self.streamed {
             let mut links: Vec<_> = links.collect();
-            links.sort_by(|a, b| b.1.edges.total_cmp(&a.1.edges));
+            if links.len() > room {
+                links.sort_by(|a, b| b.1.edges.abs().total_cmp(&a.1.edges.abs()));
+            }
             links.into_iter().take(room).for_each(&mut push);
         } else {
             links.for_each(push);

@@ -100,7 +100,7 @@ fn average(
                     let mut sum = [0.0; LANES];
                     for arc in rows.arcs(node) {
                         let other = table[rows.targets[arc] as usize * width + part];
-                        sum.iter_mut().zip(other).for_each(|(sum, x)| *sum += rows.weight(arc) * x);
+                        sum.iter_mut().zip(other).for_each(|(sum, x)| *sum += rows.pull(arc) * x);
                     }
                     *slot = sum.map(|sum| sum * scale);
                 }

@@ -2,6 +2,7 @@
 
 use std::ops::AddAssign;
 
+use rayon::prelude::*;
 use sbm_core::{EdgeSource, Error, Rows, Tally};
 use sbm_model::{Community, MOST_MARKS, Observed};
 
@@ -57,6 +58,7 @@ pub(crate) struct Built {
     pub weights: Vec<f32>,
     pub scores: Vec<f32>,
     pub marks: Vec<u8>,
+    pub headings: Vec<i8>,
 }
 
 impl Built {
@@ -66,6 +68,8 @@ impl Built {
             offsets: &self.offsets,
             targets: &self.targets,
             weights: (!self.weights.is_empty()).then_some(&self.weights),
+            headings: (!self.headings.is_empty()).then_some(&self.headings),
+            layers: None,
             marks: (!self.marks.is_empty()).then_some(&self.marks),
         }
     }
@@ -97,12 +101,16 @@ pub(crate) struct Level<'g> {
     pub merged: Built,
     /// The weight and the score of each mark.
     by_mark: [(f32, f32); MOST_MARKS],
+    /// How far each turn and each mark shift the label under which an arc is tallied; mostly not at all.
+    strides: (u32, u32),
     /// Whether the arcs have scores.
     pub scored: bool,
     /// Whether the original edges are on disk, so that nothing may be kept per edge.
     pub streamed: bool,
     /// The degree sum of each node's members.
     pub strengths: Vec<f32>,
+    /// Their out-degrees less their in-degrees; empty without direction.
+    pub flows: Vec<f32>,
     /// How many original nodes with edges each node holds.
     pub sizes: Vec<u32>,
     /// All totals of each node's members; empty at the first level.
@@ -142,7 +150,17 @@ impl<'g> Level<'g> {
             }
             None => rows.strength(node),
         })?;
+        let mut flows = Vec::new();
+        source.scan(&mut |rows| {
+            let weight = |arc| rows.pull(arc) * by_mark[rows.mark(arc) % MOST_MARKS].0;
+            let flow = |node| {
+                rows.arcs(node).map(|arc| f32::from(rows.heading(arc)) * weight(arc)).sum::<f32>()
+            };
+            rows.headings.inspect(|_| flows.par_extend(rows.nodes().into_par_iter().map(flow)));
+        })?;
         Ok(Self {
+            flows,
+            strides: (0, 0),
             source: Some(source),
             merged: Built::default(),
             by_mark,
@@ -160,8 +178,31 @@ impl<'g> Level<'g> {
         let mean = self.volume as f32 / self.sizes.iter().sum::<u32>() as f32;
         Self {
             strengths: self.sizes.iter().map(|&size| size as f32 * mean).collect(),
+            flows: Vec::new(),
             ..self.clone()
         }
+    }
+
+    /// The same first level, with these `scores` for its marks.
+    pub fn rescored(&self, scores: &[f64]) -> Self {
+        let by_mark = std::array::from_fn(|mark| (1.0, *scores.get(mark).unwrap_or(&0.0) as f32));
+        Self { by_mark, scored: true, ..self.clone() }
+    }
+
+    /// The same first level, on which an arc is tallied by turn, then mark, then group.
+    pub fn by_table(&self, marks: usize, groups: usize) -> Self {
+        Self { strides: ((marks * groups) as u32, groups as u32), ..self.clone() }
+    }
+
+    /// The score of each mark.
+    pub fn scores(&self) -> [f64; MOST_MARKS] {
+        self.by_mark.map(|mark| mark.1.into())
+    }
+
+    /// The out-degree of `node` less its in-degree.
+    #[inline(always)]
+    pub fn flow(&self, node: usize) -> f32 {
+        *self.flows.get(node).unwrap_or(&0.0)
     }
 
     /// A level above this one.
@@ -170,6 +211,12 @@ impl<'g> Level<'g> {
             source: None,
             merged,
             by_mark: self.by_mark,
+            strides: (0, 0),
+            flows: members
+                .iter()
+                .take(self.flows.len())
+                .map(|members| members.flow as f32)
+                .collect(),
             scored: self.scored,
             streamed: self.streamed,
             strengths: members.iter().map(|members| members.strength as f32).collect(),
@@ -196,8 +243,14 @@ impl<'g> Level<'g> {
     #[inline]
     pub fn totals(&self, node: usize) -> Community {
         let (size, strength) = (self.sizes[node].into(), f64::from(self.strengths[node]));
-        let single =
-            Community { size, strength, squares: strength * strength, ..Community::default() };
+        let flow = f64::from(self.flow(node));
+        let single = Community {
+            size,
+            strength,
+            flow,
+            squares: strength * strength - flow * flow,
+            ..Community::default()
+        };
         self.members.get(node).copied().unwrap_or(single)
     }
 
@@ -219,6 +272,13 @@ impl<'g> Level<'g> {
         let (arcs, count) = (rows.arcs(node), rows.arcs(node).len());
         let labels = rows.neighbors(node).iter().map(|&target| label(target as usize));
         match (rows.weights, rows.marks) {
+            _ if self.strides.0 > 0 => {
+                let shift = |arc| {
+                    rows.turn(arc) as u32 * self.strides.0 + rows.mark(arc) as u32 * self.strides.1
+                };
+                let labels = labels.zip(arcs).map(|(label, arc)| label.saturating_add(shift(arc)));
+                tally.add_all(count, labels.map(|label| (label, T::of(1.0, 0.0))));
+            }
             (Some(weights), _) => {
                 let scores = self.merged.scores.get(arcs.clone()).unwrap_or_default();
                 let sum = |(i, &weight)| T::of(weight, *scores.get(i).unwrap_or(&0.0));

@@ -31,6 +31,7 @@ mod error;
 mod level;
 mod majority;
 mod multilevel;
+mod odds;
 mod refined;
 mod spread;
 mod sweep;

@@ -29,7 +29,7 @@ fn spread_within(rows: &Rows, labels: &mut [u32], links: &mut Tally<f32>) -> usi
     let mut reached = 0;
     while !waiting.is_empty() {
         let winner = |&node: &usize| {
-            let link = |arc: usize| (labels[rows.targets[arc] as usize], rows.weight(arc));
+            let link = |arc: usize| (labels[rows.targets[arc] as usize], rows.pull(arc));
             links.add_all(rows.arcs(node).len(), rows.arcs(node).map(link));
             let best = links.iter().max_by(|a, b| a.1.total_cmp(&b.1));
             links.clear();

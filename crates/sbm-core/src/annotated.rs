@@ -9,7 +9,8 @@ use crate::{EdgeSource, Error, Graph, Rows};
 
 type Rule<'a, T> = Box<dyn Fn(&Rows, usize, usize) -> T + Sync + 'a>;
 
-/// A source whose arcs carry one value each, in place of their own weights and marks.
+/// A source whose arcs carry one value each, in place of their own weights, layers and marks.
+/// They keep their headings.
 ///
 /// The values of a graph in memory are worked out once. Those of a streamed one are worked out in
 /// each pass, so that nothing is kept per edge.
@@ -29,6 +30,7 @@ impl<'a> Annotated<'a, f32> {
         Self::new(source, Box::new(rule), |rows, values| Rows {
             weights: Some(values),
             marks: None,
+            layers: None,
             ..rows
         })
     }
@@ -38,7 +40,7 @@ impl<'a> Annotated<'a, u8> {
     /// The arcs are all alike.
     pub fn unmarked(source: &'a dyn EdgeSource) -> Self {
         let attach: for<'r> fn(Rows<'r>, &'r [u8]) -> Rows<'r> =
-            |rows, _| Rows { weights: None, marks: None, ..rows };
+            |rows, _| Rows { weights: None, marks: None, layers: None, ..rows };
         Self { source, rule: Box::new(|_, _, _| 0), attach, kept: Some(Vec::new()) }
     }
 
@@ -50,6 +52,7 @@ impl<'a> Annotated<'a, u8> {
         Self::new(source, Box::new(rule), |rows, values| Rows {
             weights: None,
             marks: Some(values),
+            layers: None,
             ..rows
         })
     }

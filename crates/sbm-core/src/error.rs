@@ -10,8 +10,8 @@ pub enum Error {
         /// The graph's node count.
         nodes: usize,
     },
-    /// A weight is negative, NaN or infinite.
-    #[error("edge {edge} has weight {weight}; weights must be finite and not negative")]
+    /// A weight is NaN or infinite.
+    #[error("edge {edge} has weight {weight}; weights must be finite")]
     BadWeight {
         /// The edge's position in the input.
         edge: usize,
@@ -72,10 +72,10 @@ impl Error {
         if expected == found { Ok(()) } else { Err(Self::LengthMismatch { what, expected, found }) }
     }
 
-    /// `Ok` where there is a finite weight, not negative, for each of `edges` edges.
+    /// `Ok` where there is a finite weight for each of `edges` edges.
     pub fn check_weights(edges: usize, weights: &[f64]) -> Result<(), Self> {
         Self::check_length("weights", edges, weights.len())?;
-        let bad = weights.iter().position(|weight| !(weight.is_finite() && *weight >= 0.0));
+        let bad = weights.iter().position(|weight| !weight.is_finite());
         bad.map_or(Ok(()), |edge| Err(Self::BadWeight { edge, weight: weights[edge] }))
     }
 

@@ -9,13 +9,16 @@ use crate::graph::pieces;
 use crate::memory::{reserved, split_by};
 use crate::{Error, Graph, Partition};
 
+/// No edge has a relative weight closer to 0 than about this, so a node with an edge has a strength.
+pub const LIGHTEST: f32 = 1e-20;
+
 /// A graph that can be read from its first node to its last, any number of times. Methods written
 /// over it keep nothing per edge, and run alike on a [`Graph`] and on edges left on disk.
 pub trait EdgeSource: Debug + Sync {
     /// The number of nodes, isolated ones included.
     fn node_count(&self) -> usize;
 
-    /// The number of undirected edges.
+    /// The number of pairs that are joined.
     fn edge_count(&self) -> usize;
 
     /// The number of neighbours of `node`. Panics if there is no such node, as slices do.
@@ -56,13 +59,14 @@ impl EdgeSource for Graph {
 
     fn scan(&self, visit: &mut (dyn FnMut(Rows<'_>) + Send)) -> Result<(), Error> {
         let (offsets, targets, weights) = (self.offsets(), self.targets(), self.weights());
-        visit(Rows { first: 0, offsets, targets, weights, marks: None });
+        let (headings, layers) = (self.headings(), self.layers());
+        visit(Rows { first: 0, offsets, targets, weights, headings, layers, marks: None });
         Ok(())
     }
 }
 
 /// The arcs of consecutive nodes, laid out as in a [`Graph`].
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct Rows<'a> {
     /// The first node.
     pub first: usize,
@@ -72,6 +76,10 @@ pub struct Rows<'a> {
     pub targets: &'a [u32],
     /// The relative weight of every arc, or `None` where all weigh 1.
     pub weights: Option<&'a [f32]>,
+    /// The [`heading`](crate::heading) of every arc, or `None` where the graph has no direction.
+    pub headings: Option<&'a [i8]>,
+    /// The layers of every arc, with a bit for each, or `None` where the graph has none.
+    pub layers: Option<&'a [u64]>,
     /// The kind of every arc, such as its class of weight, or `None` where all are of one kind.
     pub marks: Option<&'a [u8]>,
 }
@@ -101,17 +109,35 @@ impl<'a> Rows<'a> {
         self.marks.map_or(0, |marks| marks[arc].into())
     }
 
-    /// The relative weight of the arc at position `arc`.
+    /// The relative weight of the arc at position `arc`, which is negative between enemies.
     #[inline]
     pub fn weight(&self, arc: usize) -> f32 {
         self.weights.map_or(1.0, |weights| weights[arc])
     }
 
-    /// The sum of the relative weights at `node`.
+    /// How strongly that arc draws its ends together: its weight, or next to nothing between enemies.
+    #[inline]
+    pub fn pull(&self, arc: usize) -> f32 {
+        self.weights.map_or(1.0, |weights| weights[arc].max(LIGHTEST))
+    }
+
+    /// The [`heading`](crate::heading) of that arc.
+    #[inline]
+    pub fn heading(&self, arc: usize) -> i8 {
+        self.headings.map_or(0, |headings| headings[arc])
+    }
+
+    /// The heading as an index: 0 for none, 1 for outward and 2 for inward.
+    #[inline]
+    pub fn turn(&self, arc: usize) -> usize {
+        usize::from(self.heading(arc) as u8).min(2)
+    }
+
+    /// The sum of the [pulls](Rows::pull) at `node`.
     #[inline]
     pub fn strength(&self, node: usize) -> f32 {
         let arcs = self.arcs(node);
-        self.weights.map_or(arcs.len() as f32, |weights| weights[arcs].iter().sum())
+        self.weights.map_or(arcs.len() as f32, |_| arcs.map(|arc| self.pull(arc)).sum())
     }
 
     /// The part of `table`, which has `width` values for every node of the graph, that belongs to
@@ -178,32 +204,6 @@ impl dyn EdgeSource + '_ {
             values.par_extend(nodes.map(|node| value(&rows, node)));
         })?;
         Ok(values)
-    }
-
-    /// The graph among `nodes`, in memory. `nodes[i]` becomes node `i`.
-    pub fn load(&self, nodes: &[u32]) -> Result<Graph, Error> {
-        let mut numbers = vec![None; self.node_count()];
-        for (number, &node) in (0..).zip(nodes) {
-            let outside = Error::NodeOutOfRange { node, nodes: self.node_count() };
-            *numbers.get_mut(node as usize).ok_or(outside)? = Some(number);
-        }
-        let (mut edges, mut weights) = (Vec::new(), Vec::new());
-        self.scan(&mut |rows| {
-            for (node, own) in rows.nodes().filter_map(|node| Some((node, numbers[node]?))) {
-                for arc in rows.arcs(node) {
-                    if let Some(other) =
-                        numbers[rows.targets[arc] as usize].filter(|&other| other < own)
-                    {
-                        edges.push((own, other));
-                        weights.extend(rows.weights.map(|weights| f64::from(weights[arc])));
-                    }
-                }
-            }
-        })?;
-        match weights[..] {
-            [] => Graph::from_edges(nodes.len(), &edges),
-            _ => Graph::from_weighted_edges(nodes.len(), &edges, &weights),
-        }
     }
 
     /// The connected pieces of each community, largest first. Unassigned nodes are in none.

@@ -18,7 +18,7 @@ impl<T: Copy + Default + PartialEq + AddAssign> Tally<T> {
         Self { sums: vec![T::default(); communities], seen: Vec::new(), count: 0 }
     }
 
-    /// Adds positive values, and skips labels beyond the table. Panics if more than `most` come.
+    /// Adds values, and skips labels beyond the table. A label whose sum comes back to zero may be seen twice. Panics if more than `most` come.
     #[inline(always)]
     pub fn add_all(&mut self, most: usize, items: impl Iterator<Item = (u32, T)>) {
         if self.seen.len() <= self.count + most {
@@ -46,6 +46,15 @@ impl<T: Copy + Default + PartialEq + AddAssign> Tally<T> {
     #[inline]
     pub fn iter(&self) -> impl Iterator<Item = (u32, T)> + Clone {
         self.seen[..self.count].iter().map(|&community| (community, self.sums[community as usize]))
+    }
+
+    /// Takes out the sums that are not zero, each once, in order of first appearance.
+    #[inline]
+    pub fn drain(&mut self) -> impl Iterator<Item = (u32, T)> {
+        let seen = self.seen[..std::mem::take(&mut self.count)].iter();
+        let taken =
+            seen.map(|&community| (community, std::mem::take(&mut self.sums[community as usize])));
+        taken.filter(|(_, sum)| *sum != T::default())
     }
 
     /// Sets every sum to zero.

@@ -207,7 +207,7 @@ impl Detector {
         let unreached = self.known.as_ref().map_or(0, |_| body.left_out);
         log.notes.extend((unreached > 0).then_some(Note::Unreached { nodes: unreached }));
         let (labels, groups) = (partition.labels(), partition.community_count());
-        let blocks = Blocks::count(&Annotated::unmarked(whole), &[], labels, groups)?;
+        let blocks = Blocks::count(&Annotated::unmarked(whole), 0, labels, groups)?;
         Ok(Detection {
             winner: chosen.attempt(),
             model: Model { blocks, tilt: chosen.refined.fit.tilt() },

@@ -1,5 +1,7 @@
 //! A source of edges with some of its components left out.
 
+use std::ops::Range;
+
 use sbm_core::{EdgeSource, Error, Rows};
 
 /// The nodes that are left out keep their numbers, and look isolated.
@@ -35,36 +37,35 @@ impl EdgeSource for Masked<'_> {
     }
 
     fn scan(&self, visit: &mut (dyn FnMut(Rows<'_>) + Send)) -> Result<(), Error> {
-        let (mut offsets, mut targets, mut weights) = (Vec::new(), Vec::new(), Vec::new());
         self.whole.scan(&mut |rows| {
             let below = |end| self.hidden.partition_point(|&node| node < end);
             let hidden = &self.hidden[below(rows.nodes().start)..below(rows.nodes().end)];
             if hidden.is_empty() {
                 return visit(rows);
             }
-            offsets.clear();
-            targets.clear();
-            weights.clear();
-            let mut from = 0;
+            let (mut offsets, mut runs, mut from) = (Vec::new(), Vec::new(), 0);
             // Each run of shown rows is copied, with one offset more for the empty row after it.
             for to in hidden.iter().map(|node| node - rows.first).chain([rows.nodes().len()]) {
-                let arcs = rows.offsets[from] as usize..rows.offsets[to] as usize;
-                let gap = (arcs.start - targets.len()) as u32;
+                let gap = rows.offsets[from] - offsets.last().unwrap_or(&0);
                 offsets.extend(rows.offsets[from..=to].iter().map(|offset| offset - gap));
-                weights.extend_from_slice(rows.weights.map_or(&[], |all| &all[arcs.clone()]));
-                targets.extend_from_slice(&rows.targets[arcs]);
+                runs.push(rows.offsets[from] as usize..rows.offsets[to] as usize);
                 from = to + 1;
             }
-            let weights = rows.weights.map(|_| &weights[..]);
             visit(Rows {
                 first: rows.first,
                 offsets: &offsets,
-                targets: &targets,
-                weights,
-                marks: None,
+                targets: &joined(rows.targets, &runs),
+                weights: rows.weights.map(|all| joined(all, &runs)).as_deref(),
+                headings: rows.headings.map(|all| joined(all, &runs)).as_deref(),
+                layers: rows.layers.map(|all| joined(all, &runs)).as_deref(),
+                marks: rows.marks.map(|all| joined(all, &runs)).as_deref(),
             });
         })
     }
+}
+
+fn joined<T: Copy>(column: &[T], runs: &[Range<usize>]) -> Vec<T> {
+    runs.iter().map(|run| &column[run.clone()]).collect::<Vec<_>>().concat()
 }
 
 #[cfg(test)]

@@ -8,20 +8,27 @@ use crate::Cell;
 /// Above this many groups the pairs between them are pooled, so that memory stays linear.
 pub const MOST_DENSE_GROUPS: usize = 128;
 
+/// An arc is mutual, or points out, or in.
+const TURNS: usize = 3;
+
 /// The counts of a partition, from which everything else about it follows. An edge counts by its
-/// weight if the source has weights, which those of an [`Observed`](crate::Observed) never do.
+/// [pull](Rows::pull) if the source has weights, which those of an [`Observed`](crate::Observed) never do.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Blocks {
     /// The members of each group that have an edge.
     pub sizes: Vec<f64>,
     /// The arcs that leave each group's members.
     pub strengths: Vec<f64>,
+    /// Those that point outward less those that point inward.
+    pub flows: Vec<f64>,
     /// The edges inside each group.
     pub inside: Vec<f64>,
-    /// The sum of the scores of the marks of those edges.
-    pub inside_score: f64,
+    /// The edges of each mark inside any group.
+    pub inside_by_mark: Vec<f64>,
     /// The arcs by mark, group and group. Empty where there are too many groups.
     arcs: Vec<f64>,
+    /// The flow from each group to each. Empty where `arcs` are, and without direction.
+    net: Vec<f64>,
 }
 
 /// The model with one rate inside communities and one between them, each relative to chance.
@@ -38,10 +45,11 @@ pub struct Pooled {
 }
 
 impl Pooled {
-    /// From the groups' degree sums, and the `edges` inside them.
-    pub fn new(strengths: impl Iterator<Item = f64>, edges: f64) -> Self {
+    /// From the groups' degree sums and flows, and the `edges` inside them.
+    pub fn new(groups: impl Iterator<Item = (f64, f64)>, edges: f64) -> Self {
         let none = (f64::MIN_POSITIVE, 0.0);
-        let (volume, squares) = strengths.fold(none, |sums, x| (sums.0 + x, sums.1 + x * x));
+        let (volume, squares) =
+            groups.fold(none, |sums, (d, x)| (sums.0 + d, sums.1 + d * d - x * x));
         let (arcs, expected) = ((2.0 * edges).clamp(0.0, volume), (squares / volume).min(volume));
         // One imagined arc of each kind keeps both rates finite.
         Self {
@@ -58,7 +66,7 @@ impl Pooled {
     ///
     /// As [`Blocks::count`].
     pub fn of(edges: &dyn EdgeSource, partition: &Partition) -> Result<Self, Error> {
-        Ok(Blocks::count(edges, &[], partition.labels(), partition.community_count())?.pooled())
+        Ok(Blocks::count(edges, 0, partition.labels(), partition.community_count())?.pooled())
     }
 
     /// Newman's modularity at this resolution.
@@ -74,110 +82,135 @@ impl Pooled {
 }
 
 impl Blocks {
-    /// Counts the groups `0..groups` in one pass that keeps nothing per edge. `scores` has one
-    /// entry for each mark, or none to ignore marks. Nodes with other labels are left out, and so are their edges.
+    /// Counts the groups `0..groups` in one pass that keeps nothing per edge. `marks` is their
+    /// number, or 0 to ignore them. Nodes with other labels are left out, and so are their edges.
     ///
     /// # Errors
     ///
     /// If `labels` do not fit the graph, or the edges cannot be read.
     pub fn count(
         edges: &dyn EdgeSource,
-        scores: &[f64],
+        marks: usize,
         labels: &[u32],
         groups: usize,
     ) -> Result<Self, Error> {
         Error::check_length("labels", edges.node_count(), labels.len())?;
-        let (marked, scores) =
-            (!scores.is_empty(), if scores.is_empty() { &[0.0] } else { scores });
-        let cells = if groups > MOST_DENSE_GROUPS { 0 } else { scores.len() * groups * groups };
-        let (zeros, arcs) = (vec![0.0; groups], vec![0.0; cells]);
-        let (sizes, strengths) = (zeros.clone(), zeros.clone());
-        let mut blocks = Self { sizes, strengths, inside: zeros, inside_score: 0.0, arcs };
+        let mut blocks = Self::empty(vec![0.0; groups], marks.max(1));
+        let cells = if groups > MOST_DENSE_GROUPS { 0 } else { marks.max(1) * groups * groups };
         edges.scan(&mut |rows| {
-            let rows = Rows { marks: rows.marks.filter(|_| marked), ..rows };
+            let rows = Rows { marks: rows.marks.filter(|_| marks > 1), ..rows };
+            blocks.arcs.resize(cells * rows.headings.map_or(1, |_| TURNS), 0.0);
             for node in rows.nodes().filter(|&node| (labels[node] as usize) < groups) {
                 blocks.sizes[labels[node] as usize] += f64::from(!rows.arcs(node).is_empty());
             }
             // Each task hands in a table, which must be small beside its work.
-            for tasks in rows.pieces((8 * cells).max(1 << 15)).chunks(64) {
+            for tasks in rows.pieces((8 * blocks.arcs.len()).max(1 << 15)).chunks(64) {
                 match cells {
-                    0 => blocks.add_totals(tasks, scores, labels),
+                    0 => blocks.add_totals(tasks, labels),
                     _ => blocks.add_pairs(tasks, labels),
                 }
             }
         })?;
-        Ok(if cells == 0 { blocks } else { Self::from_arcs(blocks.sizes, blocks.arcs, scores) })
+        Ok(if cells == 0 {
+            blocks
+        } else {
+            Self::from_arcs(blocks.sizes, blocks.arcs, marks.max(1))
+        })
+    }
+
+    fn empty(sizes: Vec<f64>, marks: usize) -> Self {
+        let [strengths, flows, inside] = [(); 3].map(|()| vec![0.0; sizes.len()]);
+        let (inside_by_mark, arcs, net) = (vec![0.0; marks], Vec::new(), Vec::new());
+        Self { sizes, strengths, flows, inside, inside_by_mark, arcs, net }
     }
 
     fn add_pairs(&mut self, tasks: &[Rows], labels: &[u32]) {
-        let groups = self.groups();
+        let (groups, marks) = (self.groups(), self.inside_by_mark.len());
         let count = |rows: &Rows| {
             let mut arcs = vec![0.0; self.arcs.len()];
             for node in rows.nodes().filter(|&node| (labels[node] as usize) < groups) {
                 let row = &mut arcs[labels[node] as usize * groups..];
                 for arc in rows.arcs(node) {
                     let other = labels[rows.targets[arc] as usize] as usize;
+                    let table = rows.turn(arc) * marks + rows.mark(arc);
                     if other < groups {
-                        row[rows.mark(arc) * groups * groups + other] +=
-                            f64::from(rows.weight(arc));
+                        row[table * groups * groups + other] += f64::from(rows.pull(arc));
                     }
                 }
             }
             arcs
         };
         for part in tasks.par_iter().map(count).collect::<Vec<_>>() {
-            self.arcs.iter_mut().zip(part).for_each(|(sum, arcs)| *sum += arcs);
+            add(&mut self.arcs, &part);
         }
     }
 
-    fn add_totals(&mut self, tasks: &[Rows], scores: &[f64], labels: &[u32]) {
-        let of_node = |rows: &Rows, node: usize| {
-            let others = rows.neighbors(node).iter().map(|&other| labels[other as usize]);
-            let kinds =
-                others.map(|label| [label == labels[node], label != UNASSIGNED].map(u32::from));
-            // Whole numbers add up in SIMD registers.
-            let [own, any] = match (rows.weights, rows.marks) {
-                (None, None) => {
-                    kinds.fold([0; 2], |sum, kind| [sum[0] + kind[0], sum[1] + kind[1]])
+    fn add_totals(&mut self, tasks: &[Rows], labels: &[u32]) {
+        let (groups, marks) = (self.groups(), self.inside_by_mark.len());
+        let count = |rows: &Rows| {
+            let mut by_mark = vec![0.0; marks];
+            let of_node = |node: usize| {
+                let others = rows.neighbors(node).iter().map(|&other| labels[other as usize]);
+                let kinds =
+                    others.map(|label| [label == labels[node], label != UNASSIGNED].map(u32::from));
+                let mut sums = [0.0; 3];
+                // Whole numbers add up in SIMD registers.
+                if let (None, None, None) = (rows.weights, rows.marks, rows.headings) {
+                    let [own, any] =
+                        kinds.fold([0; 2], |sum, kind| [sum[0] + kind[0], sum[1] + kind[1]]);
+                    sums = [own.into(), any.into(), 0.0];
+                    by_mark[0] += sums[0] / 2.0;
+                } else {
+                    for (kind, arc) in kinds.zip(rows.arcs(node)) {
+                        let [own, any] =
+                            kind.map(|counts| f64::from(counts) * f64::from(rows.pull(arc)));
+                        sums = [
+                            sums[0] + own,
+                            sums[1] + any,
+                            sums[2] + any * f64::from(rows.heading(arc)),
+                        ];
+                        by_mark[rows.mark(arc)] += own / 2.0;
+                    }
                 }
-                _ => {
-                    let sums = kinds.zip(rows.arcs(node)).fold([0.0; 3], |sums, (kind, arc)| {
-                        let ([own, any], weight) =
-                            (kind.map(f64::from), f64::from(rows.weight(arc)));
-                        [
-                            sums[0] + own * weight,
-                            sums[1] + any * weight,
-                            sums[2] + own * scores[rows.mark(arc)],
-                        ]
-                    });
-                    return (labels[node] as usize, sums);
-                }
+                (labels[node] as usize, sums)
             };
-            (labels[node] as usize, [own.into(), any.into(), 0.0])
+            let counted = rows.nodes().filter(|&node| (labels[node] as usize) < groups);
+            (counted.map(of_node).collect::<Vec<_>>(), by_mark)
         };
-        let count = |rows: &Rows| rows.nodes().map(|node| of_node(rows, node)).collect();
-        let (parts, groups): (Vec<Vec<_>>, _) =
-            (tasks.par_iter().map(count).collect(), self.groups());
-        for (group, sums) in parts.into_iter().flatten().filter(|part| part.0 < groups) {
-            self.inside[group] += sums[0] / 2.0;
-            self.strengths[group] += sums[1];
-            self.inside_score += sums[2] / 2.0;
+        for (nodes, by_mark) in tasks.par_iter().map(count).collect::<Vec<_>>() {
+            add(&mut self.inside_by_mark, &by_mark);
+            for (group, [own, any, flow]) in nodes {
+                self.inside[group] += own / 2.0;
+                self.strengths[group] += any;
+                self.flows[group] += flow;
+            }
         }
     }
 
-    /// From the arcs by mark, group and group, which may be fractions and need not be symmetric.
-    /// Panics unless there is one for each of `scores` and each two `sizes`.
-    pub fn from_arcs(sizes: Vec<f64>, arcs: Vec<f64>, scores: &[f64]) -> Self {
-        let (groups, zeros) = (sizes.len(), vec![0.0; sizes.len()]);
-        let mut blocks =
-            Self { sizes, strengths: zeros.clone(), inside: zeros, inside_score: 0.0, arcs };
-        for (mark, score) in scores.iter().enumerate() {
+    /// From the arcs by [turn](Rows::turn), mark, group and group, which may be fractions and need not
+    /// agree from both ends. Panics unless there are one or three turns of `marks` full tables.
+    pub fn from_arcs(sizes: Vec<f64>, mut arcs: Vec<f64>, marks: usize) -> Self {
+        let (groups, cells) = (sizes.len(), sizes.len().pow(2));
+        let mut blocks = Self::empty(sizes, marks);
+        let one_way = arcs.split_off(marks * cells);
+        blocks.net.resize(cells * usize::from(!one_way.is_empty()), 0.0);
+        for (at, &count) in one_way.iter().enumerate() {
+            let (r, s) = (at % cells / groups, at % groups);
+            let flow = if at < marks * cells { count / 2.0 } else { -count / 2.0 };
+            arcs[at % (marks * cells)] += count;
+            for (from, to, flow) in [(r, s, flow), (s, r, -flow)] {
+                blocks.net[from * groups + to] += flow;
+                blocks.flows[from] += flow;
+            }
+        }
+        blocks.arcs = arcs;
+        for mark in 0..marks {
             for (r, s) in (0..groups).flat_map(|r| (0..=r).map(move |s| (r, s))) {
                 let edges = blocks.marked(mark, r, s);
                 blocks.strengths[r] += edges;
                 blocks.strengths[s] += edges;
                 blocks.inside[r] += f64::from(r == s) * edges;
-                blocks.inside_score += f64::from(r == s) * edges * score;
+                blocks.inside_by_mark[mark] += f64::from(r == s) * edges;
             }
         }
         blocks
@@ -198,6 +231,11 @@ impl Blocks {
         !self.arcs.is_empty()
     }
 
+    /// Whether they are known for each direction.
+    pub fn is_directed(&self) -> bool {
+        !self.net.is_empty()
+    }
+
     /// The pairs of groups r > s, or none unless the blocks are [dense](Blocks::is_dense).
     pub fn pairs(&self) -> impl Iterator<Item = (usize, usize)> + Clone + use<> {
         let groups = if self.is_dense() { self.groups() } else { 0 };
@@ -215,9 +253,20 @@ impl Blocks {
         (0..self.arcs.len() / self.groups().pow(2)).map(move |mark| self.marked(mark, r, s))
     }
 
-    /// The cell of two groups, or of one, against the expectation dᵢdⱼ / `volume`.
+    /// The edges that point from `r` to `s`, of dense blocks. One without direction counts half each way.
+    pub fn pointing(&self, r: usize, s: usize) -> f64 {
+        let edges = self.by_mark(r, s).sum::<f64>() * f64::from(1 + u8::from(r == s));
+        ((edges + self.net.get(r * self.groups() + s).unwrap_or(&0.0)) / 2.0).max(0.0)
+    }
+
+    /// Those that the out-degrees of `r` and the in-degrees of `s` predict, times the volume.
+    pub fn chance(&self, r: usize, s: usize) -> f64 {
+        ((self.strengths[r] + self.flows[r]) * (self.strengths[s] - self.flows[s]) / 2.0).max(0.0)
+    }
+
+    /// The cell of two groups, or of one, against what their degrees predict, given the `volume`.
     pub fn cell(&self, r: usize, s: usize, volume: f64) -> Cell {
-        let expected = self.strengths[r] * self.strengths[s] / volume;
+        let expected = (self.chance(r, s) + self.chance(s, r)) / volume;
         match r == s {
             true => Cell::sparse(self.inside[r], expected / 2.0),
             false => Cell::sparse(self.by_mark(r, s).sum(), expected),
@@ -237,7 +286,12 @@ impl Blocks {
             filled.map(|(cell, arcs)| arcs * arcs * rate(cell) / share).sum::<f64>()
         };
         let moments: f64 = self.arcs.chunks((groups * groups).max(1)).map(moment).sum();
-        (moments - volume)
+        let lean = |(r, s)| {
+            let [forward, back] =
+                [(r, s), (s, r)].map(|(r, s)| self.pointing(r, s) - self.chance(r, s) / volume);
+            2.0 * (forward - back).powi(2) / self.cell(r, s, volume).expected.max(1.0)
+        };
+        (moments + self.pairs().map(lean).sum::<f64>() - volume)
             / self.sizes.iter().sum::<f64>()
             / (self.occupied() as f64 - 1.0).max(1.0)
     }
@@ -249,6 +303,13 @@ impl Blocks {
 
     /// The two rates that sum these counts up.
     pub fn pooled(&self) -> Pooled {
-        Pooled::new(self.strengths.iter().copied(), self.inside.iter().sum())
+        Pooled::new(
+            self.strengths.iter().copied().zip(self.flows.iter().copied()),
+            self.inside.iter().sum(),
+        )
     }
+}
+
+fn add(totals: &mut [f64], parts: &[f64]) {
+    totals.iter_mut().zip(parts).for_each(|(total, part)| *total += part);
 }

@@ -2,6 +2,7 @@
 
 use sbm_core::{EdgeSource, Error, Partition};
 
+use crate::direction::{self, leanings};
 use crate::prior::RatePrior;
 use crate::rates::{free_marks, tilt};
 use crate::{Blocks, Cell, Observed, Pattern, Rates, Tilt, partition_cost};
@@ -59,13 +60,21 @@ impl BlockFit {
         let (null, law) = (observed.null(), observed.law());
         let (profiles, whole) = null.profiles(partition, blocks.groups());
         let cell = |edges, (expected, pairs)| Cell { edges, expected, pairs };
-        let within = profiles.iter().zip(&blocks.inside);
-        let within: Vec<Cell> = within.map(|(group, &e)| cell(e, null.within(group))).collect();
+        // The sides of a bipartite graph say all that its flows could.
+        let directed = |groups, chance| match null.is_bipartite() {
+            true => chance,
+            false => direction::expected(&blocks, groups, chance),
+        };
+        let within = profiles.iter().zip(&blocks.inside).enumerate();
+        let within: Vec<Cell> =
+            within.map(|(r, (group, &e))| cell(e, directed((r, r), null.within(group)))).collect();
         let across: Vec<Cell> = if blocks.is_dense() {
             let chances =
                 (0..profiles.len()).flat_map(|r| null.between(&profiles[r], &profiles[..r]));
-            let edges = blocks.pairs().map(|(r, s)| blocks.by_mark(r, s).sum());
-            edges.zip(chances).map(|(edges, chance)| cell(edges, chance)).collect()
+            let across = blocks.pairs().zip(chances);
+            across
+                .map(|((r, s), chance)| cell(blocks.by_mark(r, s).sum(), directed((r, s), chance)))
+                .collect()
         } else {
             let less = |all: Cell, part: &Cell| {
                 cell(all.edges - part.edges, (all.expected - part.expected, all.pairs - part.pairs))
@@ -75,7 +84,7 @@ impl BlockFit {
         let tilt = tilt(&blocks, law, pattern);
         let edges = RatePrior::fit(&within).1 + RatePrior::fit(&across).1;
         let edges = edges - degrees_given(&blocks, &within, null.within(&whole).1);
-        let marks = tilt.evidence + free_marks(&blocks, law, pattern).1;
+        let marks = tilt.evidence + free_marks(&blocks, law, pattern).1 + leanings(&blocks).1;
         let evidence = edges + marks - partition_cost(&blocks.sizes);
         // One group is the null model itself.
         Self { evidence: if blocks.occupied() > 1 { evidence } else { 0.0 }, blocks, tilt }
@@ -101,7 +110,7 @@ impl BlockFit {
         &self.blocks
     }
 
-    /// How much heavier the edges inside are.
+    /// How the marks inside differ from the others.
     pub fn tilt(&self) -> Tilt {
         self.tilt
     }

@@ -2,7 +2,8 @@
 //! (Karrer and Newman, 2011; Heimlicher, Lelarge and Massoulié, 2012).
 //!
 //! Two nodes in groups r and s are joined ω_rs times as readily as their degrees predict, and their
-//! edge has the mark ℓ with a probability that depends on r and s. A mark is a class of weight.
+//! edge has the mark ℓ with a probability that depends on r and s. A mark is a class of weight, with
+//! its sign and its layers. With direction, in- and out-degrees predict apart and ω need not be symmetric.
 //!
 //! | type | what it is |
 //! |---|---|
@@ -26,7 +27,10 @@
 //! ```
 
 mod blocks;
+mod direction;
 mod evidence;
+mod factors;
+mod layers;
 mod marks;
 mod merging;
 mod naming;
@@ -34,7 +38,9 @@ mod null;
 mod observed;
 mod prior;
 mod rates;
+mod sample;
 mod sides;
+mod tilt;
 mod weights;
 
 /// Each fit has converged, or reached a bound, well within this many steps.
@@ -42,10 +48,12 @@ const NEWTON_STEPS: usize = 30;
 
 pub use blocks::{Blocks, MOST_DENSE_GROUPS, Pooled};
 pub use evidence::{BlockFit, Evidence};
-pub use marks::{MOST_MARKS, MarkLaw, Tilt};
+pub use factors::Factors;
+pub use marks::{MOST_MARKS, MarkLaw};
 pub use merging::{Community, MergePrices};
 pub use naming::{partition_cost, sizes_cost};
 pub use null::Null;
 pub use observed::Observed;
 pub use prior::Cell;
 pub use rates::{Pattern, Rates};
+pub use tilt::{Slope, Tilt};

@@ -2,7 +2,7 @@
 
 use libm::lgamma;
 
-use crate::{Cell, MarkLaw, Pooled, Tilt};
+use crate::{Cell, MarkLaw, Pooled, Slope};
 
 /// The totals of a set of nodes.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -11,7 +11,9 @@ pub struct Community {
     pub size: f64,
     /// The sum of their degrees.
     pub strength: f64,
-    /// The sum of their squared degrees.
+    /// The sum of their out-degrees less their in-degrees.
+    pub flow: f64,
+    /// The sum of their squared degrees, less that of their squared flows.
     pub squares: f64,
     /// The edges among them.
     pub edges: f64,
@@ -28,6 +30,7 @@ impl Community {
         Self {
             size: self.size + sign * other.size,
             strength: self.strength + sign * other.strength,
+            flow: self.flow + sign * other.flow,
             squares: self.squares + sign * other.squares,
             edges: (self.edges + sign * (other.edges + edges)).max(0.0),
             score: self.score + sign * (other.score + score),
@@ -41,30 +44,33 @@ impl Community {
 pub struct MergePrices {
     /// The edges between two communities, per unit of the product of their degree sums.
     pub background: f64,
-    /// How much heavier the edges inside are.
-    pub tilt: Tilt,
+    /// How much higher the marks inside score.
+    pub tilt: Slope,
     /// The nats that name one more community's size and rate.
     naming: f64,
 }
 
 impl MergePrices {
-    /// The prices near the partition into `communities`.
-    pub fn new(communities: &[Community], law: &MarkLaw) -> Self {
+    /// The prices near the partition into `communities`, whose totals are of these `scores` of the marks.
+    pub fn new(communities: &[Community], law: &MarkLaw, scores: &[f64]) -> Self {
         let all = communities.iter().fold(Community::default(), |a, &b| a.with(1.0, b, (0.0, 0.0)));
-        let pooled = Pooled::new(communities.iter().map(|c| c.strength), all.edges);
+        let pooled = Pooled::new(communities.iter().map(|c| (c.strength, c.flow)), all.edges);
         Self {
             background: pooled.between / all.strength.max(f64::MIN_POSITIVE),
-            tilt: law.tilt(all.edges, all.score),
+            tilt: law.slope(scores, all.edges, all.score),
             naming: (all.size / (communities.len() as f64).powi(2)).ln_1p() + 1.0,
         }
     }
 
     /// The nats that a community saves, up to a term that no merger changes.
-    pub fn value(&self, Community { size, strength, squares, edges, score }: Community) -> f64 {
+    pub fn value(
+        &self,
+        Community { size, strength, flow, squares, edges, score }: Community,
+    ) -> f64 {
         if size == 0.0 {
             return 0.0;
         }
-        let expected = self.background * (strength * strength - squares) / 2.0;
+        let expected = self.background * (strength * strength - flow * flow - squares) / 2.0;
         let cell = Cell { edges, expected, pairs: (size * (size - 1.0) / 2.0).max(edges) };
         let saved = if edges > expected { cell.surprise() } else { 0.0 };
         saved + self.tilt.log_odds(edges, score) + lgamma(size + 1.0)

@@ -17,6 +17,8 @@ const BIN_SHIFT: u32 = 21;
 #[derive(Debug, Clone)]
 pub struct Null {
     degrees: Vec<u32>,
+    /// Empty without direction.
+    flows: Vec<f32>,
     classes: Vec<u8>,
     /// The side of each class. All are `false` unless the graph is bipartite.
     sides: Vec<bool>,
@@ -38,6 +40,14 @@ pub(crate) struct Profile {
 impl Null {
     pub(crate) fn fit(edges: &dyn EdgeSource) -> Result<Self, Error> {
         let degrees = edges.per_node(|rows, node| rows.arcs(node).len() as u32)?;
+        let mut flows = Vec::new();
+        edges.scan(&mut |rows| {
+            let flow = |headings: &[i8], node| {
+                headings[rows.arcs(node)].iter().map(|&h| i32::from(h)).sum::<i32>() as f32
+            };
+            rows.headings
+                .inspect(|headings| flows.extend(rows.nodes().map(|node| flow(headings, node))));
+        })?;
         let node_sides = sides(edges)?.unwrap_or_default();
         let (mut numbers, mut sides, mut sums) = ([None; 256], Vec::new(), Vec::new());
         let class = |(node, &degree): (usize, &u32)| {
@@ -54,7 +64,7 @@ impl Null {
             number as u8
         };
         let classes = degrees.iter().enumerate().map(class).collect();
-        let mut null = Self { degrees, classes, sides, affinity: Vec::new() };
+        let mut null = Self { degrees, flows, classes, sides, affinity: Vec::new() };
         null.affinity = null.solve(&sums);
         Ok(null)
     }
@@ -86,6 +96,16 @@ impl Null {
         self.degrees.iter().filter(|&&degree| degree > 0).count()
     }
 
+    /// Each node's out-degree less its in-degree; none without direction.
+    pub fn flows(&self) -> &[f32] {
+        &self.flows
+    }
+
+    /// Whether edges have a direction.
+    pub fn is_directed(&self) -> bool {
+        !self.flows.is_empty()
+    }
+
     /// Whether the graph has two sides, with every edge between them.
     pub fn is_bipartite(&self) -> bool {
         self.sides.contains(&true)
@@ -96,17 +116,23 @@ impl Null {
         self.sides[self.classes[node] as usize]
     }
 
-    /// The share of the variance of `values`, one for each node, that the nodes' degrees and sides
+    /// The share of the variance of `values`, one for each node, that the nodes' degrees, flows and sides
     /// account for. Nodes count by their degree.
     pub fn explained(&self, values: impl Iterator<Item = f32>) -> f64 {
         let (mut sums, mut squares) = (vec![(f64::MIN_POSITIVE, 0.0); self.sides.len()], 0.0);
-        for ((value, &degree), &class) in values.zip(&self.degrees).zip(&self.classes) {
+        let (mut along, mut length) = (0.0, f64::MIN_POSITIVE);
+        for (node, ((value, &degree), &class)) in
+            values.zip(&self.degrees).zip(&self.classes).enumerate()
+        {
             let (value, degree) = (f64::from(value), f64::from(degree));
+            let flow = self.flows.get(node).map_or(0.0, |&flow| f64::from(flow));
+            (along, length) = (along + flow * value, length + flow * flow / degree.max(1.0));
             sums[class as usize].0 += degree;
             sums[class as usize].1 += degree * value;
             squares += degree * value * value;
         }
-        sums.iter().map(|(mass, sum)| sum * sum / mass).sum::<f64>() / squares
+        (sums.iter().map(|(mass, sum)| sum * sum / mass).sum::<f64>() + along * along / length)
+            / squares
     }
 
     /// The profile of each of the `groups` groups, and then that of all together.

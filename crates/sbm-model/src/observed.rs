@@ -1,34 +1,65 @@
 use sbm_core::{Annotated, EdgeSource, Error, Partition};
 
-use crate::weights::{self, Classes};
-use crate::{BlockFit, Blocks, MarkLaw, Null, Pattern};
+use crate::layers::LayerSets;
+use crate::marks::Meaning;
+use crate::weights::{Classes, Typical};
+use crate::{BlockFit, Blocks, MOST_MARKS, MarkLaw, Null, Pattern};
 
 /// A graph as the model sees it: edges that each count once and carry a mark, and the [`Null`]
 /// model of its degrees. It keeps 5 bytes a node, and a byte an arc of a weighted graph in memory.
 #[derive(Debug)]
 pub struct Observed<'g> {
     given: &'g dyn EdgeSource,
-    /// Present where the marks come from weights.
-    classes: Option<Classes<'g>>,
+    /// Present where the marks come from weights or layers.
+    marked: Option<Annotated<'g, u8>>,
+    typical: Option<Typical>,
     law: MarkLaw,
     null: Null,
 }
 
 impl<'g> Observed<'g> {
-    /// Takes the marks of `given`, or sorts its weights into classes, in a few passes.
+    /// Takes the marks of `given`, or makes them from its weights and layers, in a few passes.
     ///
     /// # Errors
     ///
     /// If the edges cannot be read, or have more than [`MOST_MARKS`](crate::MOST_MARKS) marks.
     pub fn new(given: &'g dyn EdgeSource) -> Result<Self, Error> {
-        let classes = weights::classes(given)?;
-        let law = MarkLaw::count(classes.as_ref().map_or(given, |classes| &classes.marked))?;
-        Ok(Self { given, classes, law, null: Null::fit(given)? })
+        let (mut is_weighted, mut is_layered) = (false, false);
+        given.scan(&mut |rows| {
+            (is_weighted, is_layered) = (rows.weights.is_some(), rows.layers.is_some())
+        })?;
+        let sets = LayerSets::of(given, is_layered)?;
+        let most = (MOST_MARKS / 2 / sets.0.len().max(1)).max(2);
+        let classes = is_weighted.then(|| Classes::fit(given, most)).transpose()?;
+        let typical = classes.as_ref().map(|classes| classes.typical);
+        let signs = classes.as_ref().map_or(vec![false], Classes::signs);
+        let meanings = signs.iter().enumerate().flat_map(|(class, &is_negative)| {
+            sets.0.iter().map(move |&layers| Meaning { class, is_negative, layers })
+        });
+        let meanings: Vec<_> = meanings.collect();
+        let mark = move |rows: &sbm_core::Rows, node, arc| {
+            let class = classes.as_ref().map_or(0, |classes| classes.of(rows, node, arc));
+            (class * sets.0.len() + rows.layers.map_or(0, |layers| sets.number(layers[arc]))) as u8
+        };
+        let marked =
+            (is_weighted || is_layered).then(|| Annotated::marks(given, mark)).transpose()?;
+        let law = MarkLaw::count(marked.as_ref().map_or(given, |marked| marked), &meanings)?;
+        Ok(Self { given, marked, typical, law, null: Null::fit(given)? })
     }
 
-    /// The edges with their marks, and without weights.
+    /// A part of this graph, whose `edges` have kept their marks.
+    ///
+    /// # Errors
+    ///
+    /// As [`Observed::new`].
+    pub fn part<'p>(&self, edges: &'p dyn EdgeSource) -> Result<Observed<'p>, Error> {
+        let law = MarkLaw::count(edges, self.law.meanings())?;
+        Ok(Observed { given: edges, marked: None, typical: None, law, null: Null::fit(edges)? })
+    }
+
+    /// The edges with their marks and headings, and without weights.
     pub fn edges(&self) -> &dyn EdgeSource {
-        self.classes.as_ref().map_or(self.given, |classes| &classes.marked)
+        self.marked.as_ref().map_or(self.given, |marked| marked)
     }
 
     /// The edges, each with the median weight of those about as heavy. That keeps the contrast of
@@ -38,7 +69,7 @@ impl<'g> Observed<'g> {
     ///
     /// If the edges cannot be read.
     pub fn typical_weights(&self) -> Result<Annotated<'_, f32>, Error> {
-        let typical = |weight| self.classes.as_ref().map_or(1.0, |classes| classes.typical(weight));
+        let typical = |weight| self.typical.as_ref().map_or(1.0, |typical| typical.of(weight));
         Annotated::weights(self.given, move |rows, _, arc| typical(rows.weight(arc)))
     }
 
@@ -63,7 +94,7 @@ impl<'g> Observed<'g> {
     ///
     /// If `labels` do not fit the graph, or the edges cannot be read.
     pub fn count(&self, labels: &[u32], groups: usize) -> Result<Blocks, Error> {
-        Blocks::count(self.edges(), self.law.scores(), labels, groups)
+        Blocks::count(self.edges(), self.law.marks(), labels, groups)
     }
 
     /// Fits the model to `partition`, in O(n + m) time.

@@ -6,7 +6,7 @@
 use libm::lgamma;
 
 /// The shapes that are tried, a factor of about three apart.
-pub(crate) const SHAPES: [f64; 9] = [0.1, 0.25, 0.6, 1.5, 4.0, 12.0, 50.0, 400.0, ALIKE];
+const SHAPES: [f64; 9] = [0.1, 0.25, 0.6, 1.5, 4.0, 12.0, 50.0, 400.0, ALIKE];
 const ALIKE: f64 = 1e7;
 /// Probabilities stay this far from 0 and 1.
 const MARGIN: f64 = 1e-12;
@@ -110,13 +110,34 @@ impl RatePrior {
     }
 }
 
+/// A law of its own for each cell. A cell is `width` of the `outcomes`, each a count and the share that
+/// chance gives it. Returns how much more often than that each occurs, and the nats that this saves.
+pub(crate) fn own_laws(outcomes: &[(f64, f64)], width: usize) -> (Vec<f64>, f64) {
+    let total = |cell: &[(f64, f64)]| cell.iter().map(|outcome| outcome.0).sum::<f64>();
+    // A Dirichlet prior around the usual shares, as tight as fits best.
+    let saved = |shape: f64| {
+        let pull = shape * width as f64;
+        let seen = outcomes.iter().filter(|outcome| outcome.0 > 0.0);
+        let gained: f64 = seen.map(|&(n, share)| ln_rising(pull * share, n) - n * share.ln()).sum();
+        let spent: f64 = outcomes.chunks(width).map(|cell| ln_rising(pull, total(cell))).sum();
+        (pull, gained - spent - shape_cost(shape) + shape_cost(ALIKE))
+    };
+    let best = SHAPES.into_iter().map(saved).max_by(|a, b| a.1.total_cmp(&b.1));
+    let (pull, saved) = best.unwrap_or_default();
+    let ratios = outcomes.chunks(width).flat_map(|cell| {
+        let all = pull + total(cell);
+        cell.iter().map(move |(n, share)| (pull + n / share) / all)
+    });
+    (ratios.collect(), saved)
+}
+
 /// The nats that name a shape. Half of the prior is on rates that are alike.
-pub(crate) fn shape_cost(shape: f64) -> f64 {
+fn shape_cost(shape: f64) -> f64 {
     if shape == ALIKE { 1.0 } else { 3.0 }
 }
 
 /// ln Γ(x + steps) − ln Γ(x). Stirling's series keeps it exact where x is huge.
-pub(crate) fn ln_rising(x: f64, steps: f64) -> f64 {
+fn ln_rising(x: f64, steps: f64) -> f64 {
     if x < 30.0 {
         return lgamma(x + steps) - lgamma(x);
     }

@@ -1,7 +1,8 @@
 //! The model's parameters, as moves and belief propagation use them.
 
+use crate::direction::leanings;
 use crate::prior::RatePrior;
-use crate::{Blocks, Cell, MarkLaw, Tilt};
+use crate::{Blocks, Cell, Factors, MarkLaw, Tilt};
 
 /// The rates between communities stay within this factor of their pooled rate. With a factor of 2,
 /// hubs on real graphs already leave their regions for a group of their own.
@@ -25,11 +26,12 @@ pub struct Rates {
     pub own: Vec<f64>,
     /// The pooled rate between groups.
     pub between: f64,
-    /// How much heavier the edges inside are.
+    /// How the marks inside differ from the others.
     pub tilt: Tilt,
     /// The nats that the rates inside save on these counts, net of naming them.
     saved: f64,
-    pattern: Pattern,
+    /// What the groups may be.
+    pub pattern: Pattern,
 }
 
 impl Rates {
@@ -38,13 +40,16 @@ impl Rates {
         let (volume, between) = (blocks.volume(), blocks.pooled().between);
         let within: Vec<Cell> = (0..blocks.groups()).map(|r| blocks.cell(r, r, volume)).collect();
         let (prior, saved) = RatePrior::fit(&within);
-        let least = f64::from(pattern == Pattern::Communities) * between;
+        let tilt = tilt(blocks, law, pattern);
+        // Friends may well have fewer edges than enemies.
+        let is_denser = pattern == Pattern::Communities && !(law.is_signed() && tilt.slope > 0.0);
+        let least = f64::from(is_denser) * between;
         let own = within.iter().map(|&cell| prior.rate(cell).max(least)).collect();
-        Self { own, between, tilt: tilt(blocks, law, pattern), saved, pattern }
+        Self { own, between, tilt, saved, pattern }
     }
 
-    /// Every rate of the same dense `blocks`, row by row, and the nats that they save.
-    pub fn matrix(&self, blocks: &Blocks) -> (Vec<f64>, f64) {
+    /// Every rate of the same dense `blocks` whatever the direction, row by row, and the nats that they save.
+    fn matrix(&self, blocks: &Blocks) -> (Vec<f64>, f64) {
         let (groups, volume) = (self.own.len(), blocks.volume());
         let across: Vec<Cell> = blocks.pairs().map(|(r, s)| blocks.cell(r, s, volume)).collect();
         let (prior, saved) = RatePrior::fit(&across);
@@ -59,38 +64,56 @@ impl Rates {
         (matrix, self.saved + saved)
     }
 
-    /// The factor of an edge in belief propagation, by mark, group and group, and the nats that
-    /// they save. Where there are several marks, the [matrix](Rates::matrix) follows.
-    pub fn factors(&self, blocks: &Blocks, law: &MarkLaw) -> (Vec<f64>, f64) {
+    /// The factors of the edges, and the nats that they save on the same dense `blocks`.
+    pub fn factors(&self, blocks: &Blocks, law: &MarkLaw) -> (Factors, f64) {
         let (groups, (matrix, saved)) = (self.own.len(), self.matrix(blocks));
         let (free, saved_by_marks) = free_marks(blocks, law, self.pattern);
-        let mut factors = Vec::new();
-        for (mark, &score) in law.scores().iter().enumerate().filter(|_| law.marks() > 1) {
-            let tilted = self.tilt.ratios(score);
-            factors.extend(matrix.iter().enumerate().map(|(cell, rate)| {
-                let (r, s) =
-                    ((cell / groups).max(cell % groups), (cell / groups).min(cell % groups));
-                let own_law = free.get(r * (r + 1) / 2 + s);
-                rate * own_law.map_or(tilted[usize::from(r == s)], |ratios| ratios[mark])
-            }));
+        let (leanings, saved_by_direction) = leanings(blocks);
+        let mut pointing = matrix.clone();
+        for ((r, s), ratios) in blocks.pairs().zip(leanings.chunks(2)) {
+            pointing[r * groups + s] *= ratios[0];
+            pointing[s * groups + r] *= ratios[1];
         }
-        factors.extend(matrix);
-        (factors, saved + saved_by_marks + self.tilt.evidence)
+        let cells = || (0..groups).flat_map(|r| (0..groups).map(move |s| (r, s)));
+        let both_ways =
+            |(r, s): (usize, usize)| (pointing[r * groups + s], pointing[s * groups + r]);
+        let turns: [fn((f64, f64)) -> f64; 3] =
+            [|(out, back)| (out * back).sqrt(), |rates| rates.0, |rates| rates.1];
+        let mut factors = Vec::new();
+        for rate in &turns[..if blocks.is_directed() { 3 } else { 1 }] {
+            for mark in 0..law.marks() {
+                let tilted = self.tilt.ratios(mark);
+                factors.extend(cells().map(|(r, s)| {
+                    let own_law =
+                        free.get((r.max(s) * (r.max(s) + 1) / 2 + r.min(s)) * law.marks() + mark);
+                    rate(both_ways((r, s))) * own_law.unwrap_or(&tilted[usize::from(r == s)])
+                }));
+            }
+        }
+        let tables = factors.len() / matrix.len();
+        if tables > 1 {
+            factors.extend(cells().map(both_ways).map(|(out, back)| (out + back) / 2.0));
+        }
+        factors.extend(pointing.iter().filter(|_| blocks.is_directed()));
+        (
+            Factors { values: factors, groups, tables },
+            saved + saved_by_marks + saved_by_direction + self.tilt.evidence,
+        )
     }
 }
 
 pub(crate) fn tilt(blocks: &Blocks, law: &MarkLaw, pattern: Pattern) -> Tilt {
     match pattern {
-        Pattern::Communities => law.tilt(blocks.inside.iter().sum(), blocks.inside_score),
+        Pattern::Communities => law.tilt(&blocks.inside_by_mark),
         Pattern::Roles => Tilt::default(),
     }
 }
 
 /// [`MarkLaw::free`] for the cells r ≥ s, row by row, where the pattern allows it.
-pub(crate) fn free_marks(blocks: &Blocks, law: &MarkLaw, pattern: Pattern) -> (Vec<Vec<f64>>, f64) {
+pub(crate) fn free_marks(blocks: &Blocks, law: &MarkLaw, pattern: Pattern) -> (Vec<f64>, f64) {
     if pattern == Pattern::Communities || law.marks() == 1 || !blocks.is_dense() {
         return (Vec::new(), 0.0);
     }
     let cells = (0..blocks.groups()).flat_map(|r| (0..=r).map(move |s| (r, s)));
-    law.free(&cells.map(|(r, s)| blocks.by_mark(r, s).collect()).collect::<Vec<_>>())
+    law.free(cells.flat_map(|(r, s)| blocks.by_mark(r, s)))
 }

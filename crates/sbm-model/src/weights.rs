@@ -2,22 +2,25 @@
 //!
 //! Only the order of the weights is used, so their unit and their law do not matter, and no edge
 //! counts for more than one. Large nodes have heavy edges whatever their community, so that part of
-//! each weight is taken out first.
+//! each weight is taken out first. No class holds both signs.
 
-use sbm_core::random::mix;
 use sbm_core::{Annotated, EdgeSource, Error, Rows};
 
-use crate::{MOST_MARKS, NEWTON_STEPS};
+use crate::NEWTON_STEPS;
+use crate::sample::{draw, sample};
+
+const MOST_CLASSES: usize = 16;
 
 /// The share of the edges that is heavier than each border between marks. The heaviest edges are
 /// told apart most finely, since a small community has few.
-const BORDERS: [f64; MOST_MARKS - 1] = [
+const BORDERS: [f64; MOST_CLASSES - 1] = [
     0.9375, 0.875, 0.75, 0.625, 0.5, 0.375, 0.25, 0.18, 0.125, 0.0625, 0.03, 0.015, 0.007, 0.003,
     0.001,
 ];
 /// The heaviest class has at least this many edges, or a tenth, so that no outlier is typical of one.
 const FEWEST_HEAVY: usize = 5;
-const SAMPLE: u64 = 1 << 16;
+/// Makes every rounded residual positive, so that it can take a sign, and keeps it exact.
+const LIFT: f32 = 4e6;
 /// The nodes' scales count only as far as they stand this many standard errors above none.
 const STANDARD_ERRORS: f64 = 3.0;
 /// The lengths of successive Jacobi steps, which cancel the eigenvalues near 1 and the one at 2.
@@ -25,7 +28,8 @@ const PACES: [f32; 4] = [1.0, 0.5, 1.0, 0.7];
 /// Differences below this share of the spread of the log-weights are error left by those steps.
 const RESOLUTION: f64 = 0.01;
 
-/// ln w = mean + scaleᵢ + scaleⱼ + residual, with scales that are shrunk as random effects.
+/// ln |w| = mean + scaleᵢ + scaleⱼ + residual, with scales that are shrunk as random effects.
+#[derive(Debug, Clone, Default)]
 struct Scales {
     mean: f32,
     /// The least step between two weights. A count stands for any value down to the next lower one,
@@ -38,88 +42,81 @@ struct Scales {
     resolution: f32,
 }
 
-/// Edges by class of weight.
-#[derive(Debug)]
-pub(crate) struct Classes<'g> {
-    pub marked: Annotated<'g, u8>,
+/// The classes of weight.
+#[derive(Debug, Clone)]
+pub(crate) struct Classes {
+    scales: Scales,
+    borders: Borders,
+    pub typical: Typical,
+}
+
+/// The weight that is typical of edges about as heavy as a given one.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Typical {
     /// The classes of the weights as they are, with the nodes' scales left in.
     plain: Borders,
     /// The median weight of each of those, over the geometric mean of all.
-    medians: [f32; MOST_MARKS],
+    medians: [f32; MOST_CLASSES],
 }
 
-impl Classes<'_> {
-    /// The weight that is typical of edges about as heavy as `weight`.
+impl Typical {
     #[inline]
-    pub fn typical(&self, weight: f32) -> f32 {
-        self.medians[usize::from(self.plain.class(weight))]
+    pub fn of(&self, weight: f32) -> f32 {
+        self.medians[self.plain.class(weight)]
     }
 }
 
 /// The heaviest value of each class but the last.
 #[derive(Debug, Clone, Copy)]
-struct Borders([f32; MOST_MARKS - 1]);
+struct Borders([f32; MOST_CLASSES - 1]);
 
-/// The classes of weight of `source`, or `None` if its edges are all alike.
-pub(crate) fn classes(source: &dyn EdgeSource) -> Result<Option<Classes<'_>>, Error> {
-    let mut weighted = false;
-    source.scan(&mut |rows| weighted = rows.weights.is_some())?;
-    if !weighted {
-        return Ok(None);
+impl Classes {
+    /// At most `most` classes of the weights of `source`, which must allow for two.
+    pub fn fit(source: &dyn EdgeSource, most: usize) -> Result<Self, Error> {
+        let mut is_signed = false;
+        let has_enemies = |rows: &Rows| {
+            rows.nodes().flat_map(|node| rows.arcs(node)).any(|arc| rows.weight(arc) < 0.0)
+        };
+        source.fold(has_enemies, |found| is_signed |= found)?;
+        let mut weights = sample(source, |rows, _, arc| rows.weight(arc))?;
+        let plain = Borders::of(&mut weights, MOST_CLASSES, is_signed);
+        let scales = Scales::fit(source, weights.iter().map(|weight| weight.abs()).collect())?;
+        let mut excesses = sample(source, |rows, node, arc| scales.excess(rows, node, arc))?;
+        let borders = Borders::of(&mut excesses, most.min(MOST_CLASSES), is_signed);
+        let mut medians = plain.0.map(f32::signum).into_iter().chain([1.0]);
+        let mut medians = [(); MOST_CLASSES].map(|()| medians.next().unwrap_or(1.0));
+        for class in weights.chunk_by(|&a, &b| plain.class(a) == plain.class(b)) {
+            let median = class[(class.len() - 1) / 2];
+            medians[plain.class(median)] *=
+                (median.abs().ln() - scales.mean).clamp(-30.0, 30.0).exp();
+        }
+        Ok(Self { scales, borders, typical: Typical { plain, medians } })
     }
-    let mut weights = sample(source, |rows, _, arc| rows.weight(arc))?;
-    let plain = Borders::of(&mut weights);
-    let steps = weights.windows(2).map(|pair| pair[1] - pair[0]).filter(|&step| step > 0.0);
-    let lightest = weights.first().copied().unwrap_or(0.0);
-    let scales = Scales::fit(source, lightest, steps.fold(lightest, f32::min))?;
-    let borders =
-        Borders::of(&mut sample(source, |rows, node, arc| scales.excess(rows, node, arc))?);
-    let mut medians = [1.0; MOST_MARKS];
-    for class in weights.chunk_by(|&a, &b| plain.class(a) == plain.class(b)) {
-        let median = class[(class.len() - 1) / 2];
-        medians[usize::from(plain.class(median))] =
-            (median.ln() - scales.mean).clamp(-30.0, 30.0).exp();
+
+    /// For each class, whether its weights are negative.
+    pub fn signs(&self) -> Vec<bool> {
+        let borders = self.borders.0.iter().filter(|border| border.is_finite());
+        borders.map(|border| border.is_sign_negative()).chain([false]).collect()
     }
-    let marked = Annotated::marks(source, move |rows, node, arc| {
-        borders.class(scales.excess(rows, node, arc))
-    })?;
-    Ok(Some(Classes { marked, plain, medians }))
-}
 
-/// The `value` of some edges, which are drawn by their ends.
-fn sample(
-    source: &dyn EdgeSource,
-    value: impl Fn(&Rows, usize, usize) -> f32 + Sync,
-) -> Result<Vec<f32>, Error> {
-    let (stride, mut sample) =
-        ((source.edge_count() as u64 / SAMPLE + 1).next_power_of_two(), Vec::new());
-    let part = |rows: &Rows| {
-        let arcs = rows.nodes().flat_map(|node| rows.arcs(node).map(move |arc| (node, arc)));
-        let lower = arcs.filter(|&(node, arc)| (rows.targets[arc] as usize) < node);
-        let drawn = lower.filter(|&(node, arc)| draw(node, rows.targets[arc]) & (stride - 1) == 0);
-        drawn.map(|(node, arc)| value(rows, node, arc)).collect::<Vec<_>>()
-    };
-    source.fold(part, |part| sample.extend(part))?;
-    Ok(sample)
-}
-
-/// Random bits that are the same from both ends of an edge.
-#[inline]
-fn draw(node: usize, other: u32) -> u64 {
-    mix(0, (node as u64).min(other.into()) << 32 | (node as u64).max(other.into()))
+    #[inline]
+    pub fn of(&self, rows: &Rows, node: usize, arc: usize) -> usize {
+        self.borders.class(self.scales.excess(rows, node, arc))
+    }
 }
 
 /// The logarithm of an arc's weight, less a random part of `step`.
 #[inline]
 fn log_weight(rows: &Rows, node: usize, arc: usize, step: f32) -> f32 {
     let share = (draw(node, rows.targets[arc]) >> 48) as f32 / (1 << 16) as f32;
-    let weight = rows.weight(arc);
+    let weight = rows.weight(arc).abs();
     (weight - share * step.min(weight)).ln()
 }
 
 impl Borders {
-    /// Sorts `sample` and cuts it near each of [`BORDERS`]. Equal values stay in one class.
-    fn of(sample: &mut [f32]) -> Self {
+    /// Sorts `sample` and cuts it near enough of [`BORDERS`] for `most` classes, and between the signs.
+    /// Equal values stay in one class.
+    fn of(sample: &mut [f32], most: usize, is_signed: bool) -> Self {
         sample.sort_unstable_by(f32::total_cmp);
         let last = sample.len().saturating_sub(FEWEST_HEAVY.min(sample.len() / 10).max(1));
         let steps: Vec<usize> = (1..=last).filter(|&i| sample[i - 1] < sample[i]).collect();
@@ -127,19 +124,32 @@ impl Borders {
             let wanted = ((1.0 - heavier) * sample.len() as f64) as usize;
             steps.iter().min_by_key(|step| step.abs_diff(wanted)).map(|step| sample[step - 1])
         };
-        let mut borders: Vec<f32> = BORDERS.iter().filter_map(nearest).collect();
-        borders.dedup();
+        let cuts = most - usize::from(is_signed);
+        let wanted = (1..cuts).map(|cut| &BORDERS[cut * MOST_CLASSES / cuts - 1]);
+        let mut borders: Vec<f32> =
+            wanted.filter_map(nearest).chain(is_signed.then_some(-0.0)).collect();
+        borders.sort_by(|a, b| b.total_cmp(a));
+        borders.dedup_by_key(|border| sample.partition_point(|value| value <= border));
+        borders.reverse();
         Self(std::array::from_fn(|class| borders.get(class).copied().unwrap_or(f32::INFINITY)))
     }
 
     #[inline]
-    fn class(&self, value: f32) -> u8 {
-        self.0.iter().map(|&border| u8::from(value > border)).sum()
+    fn class(&self, value: f32) -> usize {
+        self.0.iter().map(|&border| u8::from(value > border)).sum::<u8>().into()
     }
 }
 
 impl Scales {
-    fn fit(source: &dyn EdgeSource, lightest: f32, step: f32) -> Result<Self, Error> {
+    /// `sizes` are those of a sample of the weights.
+    fn fit(source: &dyn EdgeSource, mut sizes: Vec<f32>) -> Result<Self, Error> {
+        sizes.sort_unstable_by(f32::total_cmp);
+        sizes.dedup();
+        let lightest = sizes.first().copied().unwrap_or(1.0);
+        if sizes.len() < 2 {
+            return Ok(Self { mean: lightest.ln(), ..Self::default() });
+        }
+        let step = sizes.windows(2).map(|pair| pair[1] - pair[0]).fold(lightest, f32::min);
         let logs = Annotated::weights(source, |rows, node, arc| log_weight(rows, node, arc, step))?;
         let logs: &dyn EdgeSource = &logs;
         let nodes = logs.per_node(|rows, node| {
@@ -197,14 +207,14 @@ impl Scales {
         (self.mean + (self.of_node[node] + self.of_node[other as usize])).max(self.floor)
     }
 
-    /// A number that rises with the weight of an arc, beyond what its ends predict.
+    /// A number with the sign of an arc, whose size rises with its weight beyond what its ends predict.
     #[inline]
     fn excess(&self, rows: &Rows, node: usize, arc: usize) -> f32 {
         if self.of_node.is_empty() {
             return rows.weight(arc);
         }
-        ((log_weight(rows, node, arc, self.step) - self.expected(node, rows.targets[arc]))
-            / self.resolution)
-            .round()
+        let residual =
+            log_weight(rows, node, arc, self.step) - self.expected(node, rows.targets[arc]);
+        ((residual / self.resolution).round() + LIFT).max(1.0).copysign(rows.weight(arc))
     }
 }

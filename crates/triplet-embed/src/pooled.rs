@@ -167,7 +167,7 @@ fn relax<S: Simd, const W: usize>(
                 if let Some(&ahead) = rows.targets.get(arc + ARCS_AHEAD) {
                     prefetch(table, ahead as usize);
                 }
-                let (target, weight) = (rows.targets[arc] as usize, rows.weight(arc));
+                let (target, weight) = (rows.targets[arc] as usize, rows.pull(arc));
                 let mut row = &table[target];
                 if target.wrapping_sub(wave.start) < wave.end - wave.start {
                     match moved.get(target.wrapping_sub(rows.first)) {

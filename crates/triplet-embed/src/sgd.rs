@@ -72,7 +72,7 @@ fn draw(rows: &Rows, nodes: usize, rng: &mut impl Rng) -> Vec<Triple> {
     for node in rows.nodes() {
         triples.extend(rows.arcs(node).map(|arc| Triple {
             nodes: [node as u32, rows.targets[arc], rng.gen_range(0..nodes as u64) as u32],
-            weight: rows.weight(arc),
+            weight: rows.pull(arc),
         }));
     }
     for last in 1..triples.len() {
@@ -131,7 +131,7 @@ fn balanced_cut(source: &dyn EdgeSource, partition: &Partition) -> Result<f64, E
             volumes[group as usize] += f64::from(rows.strength(node));
             let across =
                 rows.arcs(node).filter(|&arc| partition[rows.targets[arc] as usize] != group);
-            cut += across.map(|arc| f64::from(rows.weight(arc))).sum::<f64>();
+            cut += across.map(|arc| f64::from(rows.pull(arc))).sum::<f64>();
         }
     })?;
     let total: f64 = volumes.iter().sum();

@@ -27,6 +27,8 @@ pub(super) struct Shared<'a> {
     pub known: Option<&'a KnownLabels>,
     pub model: &'a Model,
     pub beliefs: &'a [f32],
+    /// Each node's flow; none without direction.
+    pub flows: &'a [f32],
     /// The scale on which the stored factors were written.
     pub old_scale: Scale,
     /// In the first sweep, the nodes below this have taken in the start's beliefs.
@@ -75,6 +77,7 @@ fn update_nodes<S: Simd, V: Vector<S>, const N: usize, const KEPT: bool>(
     let (zero, one) = (Row::<S, V, N>::splat(simd, 0.0), Row::<S, V, N>::splat(simd, 1.0));
     let mut received = vec![(zero, zero); most_arcs];
     let (mut sizes, mut strengths, mut shift, mut change) = (zero, zero, zero, zero);
+    let mut flow_shift = zero;
     // In bits, less half the logarithm of `overcount`: a product spares a logarithm per term.
     let (mut log_likelihood, mut overcount) = (0.0, 1.0_f64);
 
@@ -87,9 +90,9 @@ fn update_nodes<S: Simd, V: Vector<S>, const N: usize, const KEPT: bool>(
         // What the node would send along an arc if it had heard nothing from there.
         macro_rules! broadcast {
             ($arc:expr) => {
-                match rows.marks {
-                    Some(_) => times_rates(simd, model, rows.mark($arc), old),
-                    None => old_factor,
+                match model.unmarked {
+                    0 => old_factor,
+                    _ => times_rates(simd, model, model.tables(&rows, $arc).0, old),
                 }
             };
         }
@@ -104,10 +107,14 @@ fn update_nodes<S: Simd, V: Vector<S>, const N: usize, const KEPT: bool>(
         }
 
         // A node feels the mean field of all the others, not of itself.
-        let own_field = old_factor * (degree * model.per_volume);
-        let loops =
-            Row::load(simd, &model.own_rates, model.unmarked) * (0.5 * degree * model.per_volume);
-        let field = Row::load(simd, &model.fields, 0) - own_field + loops;
+        let flow = *shared.flows.get(node).unwrap_or(&0.0);
+        let lean = flow / degree.max(1.0);
+        let own_share = (degree - flow * lean) * model.per_volume;
+        let loops = Row::load(simd, &model.own_rates, model.unmarked) * (0.5 * own_share);
+        let field = Row::load(simd, &model.fields, 0)
+            + Row::load(simd, &model.flow_fields, 0) * lean
+            - old_factor * own_share
+            + loops;
         let prior =
             Row::<S, V, N>::load(simd, &model.log_shares, degrees::bin(arcs.len()).min(last_bin));
         let mut logs = prior - field * (degree * std::f32::consts::LOG2_E);
@@ -118,7 +125,7 @@ fn update_nodes<S: Simd, V: Vector<S>, const N: usize, const KEPT: bool>(
                 prefetch(shared.beliefs, ahead as usize * width);
             }
             // An old belief from this task would not match what its node has sent since.
-            let (target, mark) = (targets[arc] as usize, rows.mark(arc));
+            let (target, tables) = (targets[arc] as usize, model.tables(&rows, arc));
             let other = match target.wrapping_sub(rows.first) {
                 earlier if earlier < row => Row::load(simd, beliefs, earlier),
                 _ => Row::load(simd, shared.beliefs, target),
@@ -126,12 +133,13 @@ fn update_nodes<S: Simd, V: Vector<S>, const N: usize, const KEPT: bool>(
             let factor = if KEPT {
                 Row::decode(simd, &sent[count * width..][..width], old_scale.base, old_scale.step)
             } else {
-                rebuilt::sent_factor(simd, model, mark, (old, broadcast!(arc)), other)
+                rebuilt::sent_factor(simd, model, tables, (old, broadcast!(arc)), other)
             };
             let message = cavity(other, factor);
-            let factor = times_rates(simd, model, mark, message);
+            let factor = times_rates(simd, model, tables.1, message);
             if !KEPT {
-                stiffness = stiffness + rebuilt::echo(simd, model, mark, old, (message, factor));
+                stiffness =
+                    stiffness + rebuilt::echo(simd, model, tables.0, old, (message, factor));
             }
             *slot = (message, factor);
             product = product * factor;
@@ -155,9 +163,11 @@ fn update_nodes<S: Simd, V: Vector<S>, const N: usize, const KEPT: bool>(
         new.store(beliefs, row);
         (sizes, strengths) = (sizes + new, strengths + new * degree);
         (shift, change) = (shift + (new - old) * degree, change + (new - old) * (new - old));
+        flow_shift = flow_shift + (new - old) * flow;
 
         for (count, &(incoming, factor)) in received[..arcs.len()].iter().enumerate() {
-            let (message, mark) = (cavity(belief, factor), rows.mark(arcs.start + count));
+            let (message, mark) =
+                (cavity(belief, factor), model.tables(&rows, arcs.start + count).0);
             if KEPT {
                 let (sent, scale) = (&mut sent[count * width..][..width], model.scale);
                 times_rates(simd, model, mark, message).encode(sent, scale.base, scale.per_step);
@@ -175,6 +185,7 @@ fn update_nodes<S: Simd, V: Vector<S>, const N: usize, const KEPT: bool>(
     sizes.store(&mut sums.sizes, 0);
     strengths.store(&mut sums.strengths, 0);
     shift.store(&mut sums.shift, 0);
+    flow_shift.store(&mut sums.flow_shift, 0);
     sums.change = change.sum();
     sums.log_likelihood = (log_likelihood - 0.5 * overcount.log2()) * std::f64::consts::LN_2;
 }

@@ -1,14 +1,15 @@
 //! The parameters of belief propagation, and the sums from which they are learnt.
 
-use sbm_model::MOST_MARKS;
+use sbm_core::Rows;
+use sbm_model::{Factors, MOST_MARKS};
 
 use super::degrees::DegreeOdds;
 use super::kernel::width_for;
 
 /// Rates stay within this factor of chance, so that products of them fit in a float.
 const GREATEST_RATE: f64 = 1e4;
-/// Room for a table of rates for each mark and one for all, in a number that is cheap to divide by.
-pub(super) const TABLES: usize = 2 * MOST_MARKS;
+/// Room for a table of rates for each turn and mark, and two for all, in a number that is cheap to divide by.
+pub(super) const TABLES: usize = 4 * MOST_MARKS;
 
 /// Maps the range of the rates, which every factor lies in, onto one byte.
 #[derive(Debug, Clone, Copy)]
@@ -23,19 +24,28 @@ pub(super) struct Scale {
 pub(super) struct Sums {
     pub sizes: Vec<f32>,
     pub strengths: Vec<f32>,
-    /// The change in `strengths` since the last sweep.
+    /// The change in `strengths` since the last sweep, and in the flows.
     pub shift: Vec<f32>,
-    /// The arcs of each mark between each two groups, divided by their factor.
+    pub flow_shift: Vec<f32>,
+    /// The arcs of each table between each two groups, divided by their factor.
     pub pairs: Vec<f32>,
     pub change: f32,
     pub log_likelihood: f64,
 }
 
 impl Sums {
-    pub fn new(width: usize, marks: usize) -> Self {
-        let (row, pairs) = (vec![0.0; width], vec![0.0; marks * width * width]);
+    pub fn new(width: usize, tables: usize) -> Self {
+        let (row, pairs) = (vec![0.0; width], vec![0.0; tables * width * width]);
         let (sizes, strengths) = (row.clone(), row.clone());
-        Self { sizes, strengths, shift: row, pairs, change: 0.0, log_likelihood: 0.0 }
+        Self {
+            sizes,
+            strengths,
+            shift: row.clone(),
+            flow_shift: row,
+            pairs,
+            change: 0.0,
+            log_likelihood: 0.0,
+        }
     }
 }
 
@@ -50,8 +60,8 @@ pub(super) struct Totals {
 }
 
 impl Totals {
-    pub fn new(groups: usize, marks: usize) -> Self {
-        let (row, pairs) = (vec![0.0; groups], vec![0.0; marks * groups * groups]);
+    pub fn new(groups: usize, tables: usize) -> Self {
+        let (row, pairs) = (vec![0.0; groups], vec![0.0; tables * groups * groups]);
         Self { sizes: row.clone(), strengths: row, pairs, change: 0.0, log_likelihood: 0.0 }
     }
 
@@ -82,32 +92,37 @@ pub(super) struct Model {
     pub least_rates: [f32; TABLES],
     /// The diagonal of each table.
     pub own_rates: Vec<f32>,
-    /// The last table, which is for an edge whatever its mark.
+    /// The table for an edge whatever its mark and direction.
     pub unmarked: usize,
+    /// The tables of each turn.
+    pub marks: usize,
     /// The logarithm to base 2 of the prior, with a row for each bin of degrees.
     pub log_shares: Vec<f32>,
     /// Σ_s ω_rs κ_s / 2m: what the missing edges cost a node in group r, per unit of degree.
     pub fields: Vec<f32>,
+    /// The same per unit of flow.
+    pub flow_fields: Vec<f32>,
     pub per_volume: f32,
     pub scale: Scale,
     /// A probability too small to change a factor.
     pub negligible: f32,
     /// The tables without padding.
-    pub rates: Vec<f64>,
+    pub rates: Factors,
     pub sizes: Vec<f64>,
     strengths: Vec<f64>,
+    pub flows: Vec<f64>,
 }
 
 impl Model {
-    /// `sizes` and `strengths` are the beliefs' sums over nodes and over arcs.
+    /// `sizes`, `strengths` and `flows` are the beliefs' sums over nodes, arcs and headings.
     pub fn new(
-        mut rates: Vec<f64>,
-        sizes: Vec<f64>,
-        strengths: Vec<f64>,
+        (mut factors, marks): (Factors, usize),
+        [sizes, strengths, flows]: [Vec<f64>; 3],
         odds: &DegreeOdds,
     ) -> Self {
         let groups = sizes.len();
         let width = width_for(groups);
+        let rates = &mut factors.values;
         rates.iter_mut().for_each(|rate| *rate = rate.clamp(GREATEST_RATE.recip(), GREATEST_RATE));
         let least = rates.iter().copied().fold(GREATEST_RATE, f64::min) as f32;
         let greatest = rates.iter().copied().fold(GREATEST_RATE.recip(), f64::max) as f32 * 1.01;
@@ -139,13 +154,16 @@ impl Model {
             excess_rates,
             least_rates,
             own_rates,
-            unmarked: tables - 1,
+            unmarked: factors.unmarked(),
+            marks,
+            flows,
+            flow_fields: vec![0.0; width],
             log_shares,
             fields: vec![0.0; width],
             per_volume: strengths.iter().sum::<f64>().recip() as f32,
             scale: Scale { base, step, per_step: step.recip() },
             negligible: (0.01 * least / greatest).clamp(1e-5, 1e-3),
-            rates,
+            rates: factors,
             sizes,
             strengths,
         };
@@ -155,12 +173,29 @@ impl Model {
 
     /// Follows the beliefs. A field that lagged by a whole sweep would make them all swing.
     pub fn shift_field(&mut self, tasks: &[Sums]) {
-        tasks.iter().for_each(|sums| add(&mut self.strengths, &sums.shift));
-        let groups = self.strengths.len();
-        let rows = self.rates[self.unmarked * groups * groups..].chunks(groups);
-        for (field, row) in self.fields.iter_mut().zip(rows) {
-            let sum: f64 = row.iter().zip(&self.strengths).map(|(rate, sum)| rate * sum).sum();
-            *field = sum as f32 * self.per_volume;
+        for sums in tasks {
+            add(&mut self.strengths, &sums.shift);
+            add(&mut self.flows, &sums.flow_shift);
         }
+        let groups = self.strengths.len();
+        let rows = self.rates.either_way().chunks(groups).zip(self.rates.pointing().chunks(groups));
+        for (r, (both, one)) in rows.enumerate() {
+            let (mut by_degree, mut by_flow) = (0.0, 0.0);
+            for ((both, one), (strength, flow)) in
+                both.iter().zip(one).zip(self.strengths.iter().zip(&self.flows))
+            {
+                by_degree += both * strength - (one - both) * flow;
+                by_flow += (one - both) * strength - both * flow;
+            }
+            self.fields[r] = by_degree as f32 * self.per_volume;
+            self.flow_fields[r] = by_flow as f32 * self.per_volume;
+        }
+    }
+
+    /// The table by which the node sends along `arc`, and the one by which it receives.
+    #[inline(always)]
+    pub fn tables(&self, rows: &Rows, arc: usize) -> (usize, usize) {
+        let (mark, turn) = (rows.mark(arc), rows.turn(arc));
+        (turn * self.marks + mark, (turn >> 1 | (turn & 1) << 1) * self.marks + mark)
     }
 }

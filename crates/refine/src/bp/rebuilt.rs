@@ -20,12 +20,12 @@ const LEAST_VARIANCE: f32 = 1e-4;
 pub(super) fn sent_factor<S: Simd, V: Vector<S>, const N: usize>(
     simd: S,
     model: &Model,
-    mark: usize,
+    (outward, inward): (usize, usize),
     (own, guess): (Row<S, V, N>, Row<S, V, N>),
     other: Row<S, V, N>,
 ) -> Row<S, V, N> {
-    let received = times_rates(simd, model, mark, cavity(other, guess));
-    times_rates(simd, model, mark, cavity(own, received))
+    let received = times_rates(simd, model, inward, cavity(other, guess));
+    times_rates(simd, model, outward, cavity(own, received))
 }
 
 /// For each group, the share of a change in the node's log-odds that this edge takes back. With c

@@ -37,6 +37,8 @@ pub(super) struct Sweep {
 pub(super) struct State<'a> {
     graph: &'a dyn EdgeSource,
     law: &'a MarkLaw,
+    /// Each node's flow; none without direction.
+    flows: &'a [f32],
     pattern: Pattern,
     known: Option<&'a KnownLabels>,
     pub model: Model,
@@ -63,7 +65,8 @@ impl<'a> State<'a> {
         let (graph, law, groups) = (observed.edges(), observed.law(), blocks.groups());
         let width = kernel::width_for(groups);
         let mut beliefs = AlignedFloats::zeros(graph.node_count() * width);
-        let mut strengths = vec![0.0; groups];
+        let (flows, [mut strengths, mut net]) =
+            (observed.null().flows(), [(); 2].map(|()| vec![0.0; groups]));
         let (mut bins, mut sample, mut arcs) = (Vec::new(), Vec::new(), 0_usize);
         let stride = 2 * graph.edge_count() / SHARPNESS_SAMPLE + 1;
         graph.scan(&mut |rows| {
@@ -79,24 +82,25 @@ impl<'a> State<'a> {
                 let trust = start.get(node).map_or(0.0, |_| if is_known { 1.0 } else { TRUST });
                 belief[..groups].fill(((1.0 - trust) / groups as f32).max(IMPOSSIBLE));
                 belief[start.get(node).unwrap_or(0) as usize] += trust;
-                let degree = rows.arcs(node).len() as f32;
-                strengths
-                    .iter_mut()
-                    .zip(&*belief)
-                    .for_each(|(sum, p)| *sum += f64::from(p * degree));
+                let (degree, flow) =
+                    (rows.arcs(node).len() as f32, flows.get(node).unwrap_or(&0.0));
+                for ((strength, net), p) in strengths.iter_mut().zip(&mut net).zip(&*belief) {
+                    (*strength, *net) =
+                        (*strength + f64::from(p * degree), *net + f64::from(p * flow));
+                }
             }
         })?;
         let odds = DegreeOdds::fit(start, &bins);
         let model = Model::new(
-            Rates::fit(blocks, law, pattern).factors(blocks, law).0,
-            blocks.sizes.clone(),
-            strengths,
+            (Rates::fit(blocks, law, pattern).factors(blocks, law).0, law.marks()),
+            [blocks.sizes.clone(), strengths, net],
             &odds,
         );
         let (old_scale, sent) = (model.scale, Vec::new());
         Ok(Self {
             graph,
             law,
+            flows,
             pattern,
             known,
             old_scale,
@@ -116,31 +120,32 @@ impl<'a> State<'a> {
     /// so full steps would drive them to nothing. A step is as long as the beliefs are sharp.
     pub fn iterate(&mut self, first: bool) -> Result<Sweep, Error> {
         let (totals, pace) = (self.sweep(first)?, self.sharpness());
-        let (old, groups) = (&self.model.rates, self.groups);
+        let (old, groups) = (&self.model.rates.values, self.groups);
         let arcs: Vec<f64> =
             totals.pairs.iter().zip(old).map(|(pairs, rate)| pairs * rate).collect();
-        let blocks = Blocks::from_arcs(totals.sizes.clone(), arcs.clone(), self.law.scores());
-        let (fitted, saved) =
+        let blocks = Blocks::from_arcs(totals.sizes.clone(), arcs.clone(), self.law.marks());
+        let (mut fitted, saved) =
             Rates::fit(&blocks, self.law, self.pattern).factors(&blocks, self.law);
         let (nodes, volume) = (blocks.sizes.iter().sum::<f64>(), blocks.volume());
 
         // The old rates cost what their likelihood on these counts has over the net saving.
         let mut cost = self.odds.cost + sizes_cost(nodes, groups as f64) - saved;
         let mut drift = 0.0;
-        for ((arcs, old), fitted) in arcs.iter().zip(old).zip(&fitted) {
+        for ((arcs, old), fitted) in arcs.iter().zip(old).zip(&fitted.values) {
             cost += arcs * old.ln() / 2.0;
             drift += arcs * (fitted / old).ln().abs() / volume;
         }
-        for (cell, rate) in old[self.model.unmarked * groups * groups..].iter().enumerate() {
-            let pairs = blocks.strengths[cell / groups] * blocks.strengths[cell % groups];
-            cost -= (rate - 1.0) * pairs / volume / 2.0;
+        for (cell, rate) in self.model.rates.pointing().iter().enumerate() {
+            cost -= (rate - 1.0) * blocks.chance(cell / groups, cell % groups) / volume;
         }
         let settled = (totals.change / nodes).sqrt() < BELIEF_TOLERANCE && drift < RATE_TOLERANCE;
         let step = |old: &[f64], new: &[f64]| {
             old.iter().zip(new).map(|(old, new)| old + pace * (new - old)).collect()
         };
         let sizes = step(&self.model.sizes, &totals.sizes);
-        let model = Model::new(step(old, &fitted), sizes, totals.strengths, &self.odds);
+        fitted.values = step(old, &fitted.values);
+        let sums = [sizes, totals.strengths, self.model.flows.clone()];
+        let model = Model::new((fitted, self.law.marks()), sums, &self.odds);
         self.old_scale = std::mem::replace(&mut self.model, model).scale;
         let log_likelihood = totals.log_likelihood + volume / 2.0;
         Ok(Sweep { log_likelihood, evidence: log_likelihood - cost, settled })
@@ -151,14 +156,14 @@ impl<'a> State<'a> {
         let kept = if self.sent.is_empty() { 0 } else { width };
         let per_batch =
             ((graph.node_count() + 2 * graph.edge_count()) / BATCHES).min(LARGEST_BATCH);
-        let marks = self.law.marks();
-        let mut totals = Totals::new(self.groups, marks);
+        let tables = self.model.rates.tables();
+        let mut totals = Totals::new(self.groups, tables);
         let (mut sums, mut fresh) = (Vec::new(), Vec::new());
         let mut earlier_arcs = 0;
         graph.scan(&mut |rows| {
             for batch in rows.pieces(per_batch) {
                 let (nodes, tasks) =
-                    (batch.nodes(), batch.pieces(WORK_PER_TASK * width * marks.isqrt()));
+                    (batch.nodes(), batch.pieces(WORK_PER_TASK * width * tables.isqrt()));
                 let first_arc = |rows: &Rows| rows.offsets[0] as usize * kept;
                 let arcs = tasks
                     .iter()
@@ -166,13 +171,19 @@ impl<'a> State<'a> {
                 let sent =
                     split_by(&mut self.sent[earlier_arcs * kept + first_arc(&batch)..], arcs);
                 fresh.resize(nodes.len() * width, 0.0);
-                sums.resize_with(tasks.len(), || Sums::new(width, marks));
+                sums.resize_with(tasks.len(), || Sums::new(width, tables));
                 let beliefs =
                     split_by(&mut fresh, tasks.iter().map(|rows| rows.nodes().len() * width));
                 let (known, model, old_scale) = (self.known, &self.model, self.old_scale);
                 let started_below = first.then_some(nodes.start);
-                let shared =
-                    Shared { known, model, beliefs: &self.beliefs, old_scale, started_below };
+                let shared = Shared {
+                    known,
+                    model,
+                    flows: self.flows,
+                    beliefs: &self.beliefs,
+                    old_scale,
+                    started_below,
+                };
                 (tasks, sent, beliefs, &mut sums).into_par_iter().for_each(
                     |(rows, sent, beliefs, sums)| {
                         kernel::update(&shared, Task { rows, sent, beliefs, sums });

@@ -1,5 +1,7 @@
 //! The search for the partition with the most evidence.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 use sbm_core::{Partition, Rows, UNASSIGNED};
 use sbm_model::{BlockFit, Blocks, MergePrices, Observed, Pattern};
@@ -58,7 +60,12 @@ impl<'a> Fitter<'a> {
             self.halve(labels)
         };
         let is_dense = depth == Depth::Whole && self.is_evenly_dense();
-        let weighted = self.level.scored.then(|| Level::weighted(self.observed)).transpose()?;
+        let weighted = self
+            .observed
+            .law()
+            .is_weighted()
+            .then(|| Level::weighted(self.observed))
+            .transpose()?;
         let mut best = grown(&self.level)?;
         for level in weighted.into_iter().chain(is_dense.then(|| self.level.evened())) {
             best = better(grown(&level)?, best);
@@ -124,11 +131,14 @@ impl<'a> Fitter<'a> {
         let first = linked().position(|linked| linked).map_or(0, |node| labels[node]);
         labels.iter_mut().zip(linked()).filter(|node| !node.1).for_each(|node| *node.0 = first);
         let count = compact(labels);
-        let mut blocks = self.level.aggregate(labels, count)?;
+        let level = self.scored_for(labels, count)?;
+        let mut blocks = level.aggregate(labels, count)?;
         loop {
             let mut merged = blocks.singletons();
-            let rule =
-                OwnRates::new(&blocks, MergePrices::new(&blocks.members, self.observed.law()));
+            let rule = OwnRates::new(
+                &blocks,
+                MergePrices::new(&blocks.members, self.observed.law(), &level.scores()),
+            );
             Sweeper::new(&blocks, rule, self.seed).settle(&mut merged, MOST_SWEEPS)?;
             let count = compact(&mut merged);
             labels.iter_mut().for_each(|label| *label = merged[*label as usize]);
@@ -139,11 +149,23 @@ impl<'a> Fitter<'a> {
             // memory, and the levels of a streamed graph lack their lightest links.
             blocks = if blocks.streamed || blocks.work() > self.level.work() / 4 {
                 drop(blocks);
-                self.level.aggregate(labels, count)?
+                level.aggregate(labels, count)?
             } else {
                 blocks.aggregate(&merged, count)?
             };
         }
+    }
+
+    /// Heavier edges are taken to be inside. Which layers are, only the groups so far can say.
+    fn scored_for(&self, labels: &[u32], groups: usize) -> Result<Cow<'_, Level<'a>>, Error> {
+        let law = self.observed.law();
+        let blocks =
+            law.layers().next().map(|_| self.observed.count(labels, groups)).transpose()?;
+        let tilt =
+            blocks.map(|blocks| law.tilt(&blocks.inside_by_mark)).filter(|tilt| tilt.by_layer);
+        Ok(tilt.map_or(Cow::Borrowed(&self.level), |tilt| {
+            Cow::Owned(self.level.rescored(&law.standardised(&tilt.odds)))
+        }))
     }
 
     /// Looks for communities inside the largest communities. Merging judges by one rate between all
@@ -220,7 +242,7 @@ impl<'a> Fitter<'a> {
 
     /// The communities of `inner`; none unless they have evidence of their own.
     fn parts(&self, inner: &Built) -> Result<Partition, Error> {
-        let observed = Observed::new(inner)?;
+        let observed = self.observed.part(inner)?;
         let mut fitter = Fitter::new(&observed, self.seed)?;
         fitter.level.streamed = self.level.streamed;
         let (parts, fit) = fitter.agglomerate(Depth::OneCommunity)?;
@@ -251,6 +273,7 @@ fn copy_inside(rows: &Rows, members: &[u32], labels: &[u32], places: &[u32], inn
         for arc in rows.arcs(node).filter(|&arc| labels[rows.targets[arc] as usize] == labels[node])
         {
             inner.targets.push(places[rows.targets[arc] as usize]);
+            inner.headings.extend(rows.headings.map(|headings| headings[arc]));
             inner.marks.extend(rows.marks.map(|marks| marks[arc]));
         }
         inner.offsets.push(inner.targets.len() as u32);

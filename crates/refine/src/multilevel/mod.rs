@@ -220,6 +220,6 @@ pub fn bunching(observed: &Observed, partition: &Partition) -> Result<f64, Error
     let blocks = Level::counted(observed)?.aggregate(&labels, groups)?;
     let pairs: f64 = blocks.merged.weights.iter().map(|&e| f64::from(e) * f64::from(e - 1.0)).sum();
     let moment = |power| blocks.members.iter().map(|group| group.strength.powi(power)).sum::<f64>();
-    let background = MergePrices::new(&blocks.members, observed.law()).background;
+    let background = MergePrices::new(&blocks.members, observed.law(), &blocks.scores()).background;
     Ok(pairs / ((moment(2).powi(2) - moment(4)) * background.powi(2) + 1.0))
 }

@@ -16,6 +16,8 @@ pub(super) struct Modularity<'l> {
     strengths: Vec<f64>,
     /// `strengths` again, compact enough to stay in the cache.
     rough_strengths: Vec<f32>,
+    /// Each community's flow; empty without direction.
+    flows: Vec<f64>,
     /// The resolution over 2m.
     crowding: f32,
     /// The weight of the edges inside communities, where the resolution is fitted to it.
@@ -31,6 +33,7 @@ impl<'l> Modularity<'l> {
             sizes: vec![0; level.len()],
             strengths: vec![0.0; level.len()],
             rough_strengths: vec![0.0; level.len()],
+            flows: vec![0.0; level.flows.len()],
             crowding: (resolution / level.volume) as f32,
             inside: None,
             keeps_count: false,
@@ -50,6 +53,10 @@ impl<'l> Modularity<'l> {
         let label = label as usize;
         self.strengths[label] += f64::from(sign) * f64::from(self.level.strengths[node]);
         self.rough_strengths[label] = self.strengths[label] as f32;
+        self.flows
+            .get_mut(label)
+            .into_iter()
+            .for_each(|flow| *flow += f64::from(sign) * f64::from(self.level.flows[node]));
         self.sizes[label] =
             self.sizes[label].wrapping_add_signed(sign * self.level.sizes[node] as i32);
     }
@@ -59,7 +66,18 @@ impl<'l> Modularity<'l> {
     fn at_home(&self, node: usize, label: u32, links: f32) -> (f32, f32) {
         let own = self.level.strengths[node];
         let price = self.crowding * own;
-        (price, links - price * (self.rough_strengths[label as usize] - own) + LEAST_GAIN * own)
+        let paid = price * (self.rough_strengths[label as usize] - own);
+        (price, links - paid + self.refund(node, label, 1.0) + LEAST_GAIN * own)
+    }
+
+    /// What `node` need not pay for `label`, since two senders or two receivers are seldom joined.
+    /// `member` is 1 if it is there already.
+    #[inline(always)]
+    fn refund(&self, node: usize, label: u32, member: f32) -> f32 {
+        self.flows.get(label as usize).map_or(0.0, |&flow| {
+            let own = self.level.flows[node];
+            self.crowding * own * (flow as f32 - member * own)
+        })
     }
 }
 
@@ -78,7 +96,8 @@ impl Rule for Modularity<'_> {
         let mut best = if alone { (node as u32, 0.0) } else { (current, home) };
         for (label, weight) in links.iter() {
             if weight > home {
-                let gain = weight - price * self.rough_strengths[label as usize];
+                let gain = weight - price * self.rough_strengths[label as usize]
+                    + self.refund(node, label, 0.0);
                 best = if gain > best.1 { (label, gain) } else { best };
             }
         }
@@ -93,7 +112,9 @@ impl Rule for Modularity<'_> {
         let is_last =
             self.keeps_count && self.sizes[wish.from as usize] == self.level.sizes[wish.node];
         let gains = !(deserted || is_last)
-            && wish.links_to - price * self.rough_strengths[wish.to as usize] > home;
+            && wish.links_to - price * self.rough_strengths[wish.to as usize]
+                + self.refund(wish.node, wish.to, 0.0)
+                > home;
         if gains {
             self.shift(wish.node, wish.from, -1);
             self.shift(wish.node, wish.to, 1);
@@ -104,7 +125,8 @@ impl Rule for Modularity<'_> {
 
     fn refit(&mut self) {
         if let Some(inside) = self.inside {
-            let fit = Pooled::new(self.strengths.iter().copied(), inside);
+            let flows = self.flows.iter().copied().chain(std::iter::repeat(0.0));
+            let fit = Pooled::new(self.strengths.iter().copied().zip(flows), inside);
             self.crowding = (fit.resolution() / self.level.volume) as f32;
         }
     }

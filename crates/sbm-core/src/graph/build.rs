@@ -7,8 +7,8 @@ use bytemuck::cast;
 use rayon::prelude::*;
 
 use super::{Graph, Weights};
-use crate::Error;
 use crate::memory::{prefetch, reserved, split_by, zeroed};
+use crate::{Error, LIGHTEST};
 
 const MOST_NODES: usize = u32::MAX as usize - 1;
 const MOST_EDGES: usize = u32::MAX as usize / 2;
@@ -20,20 +20,20 @@ impl Graph {
     /// repeated edge counts once. The order of the edges does not matter.
     pub fn from_edges(nodes: usize, edges: &[(u32, u32)]) -> Result<Self, Error> {
         let (offsets, targets, _) = rows(nodes, edges, |_, target| Some(target))?;
-        Ok(Self { offsets, targets, weights: None })
+        Ok(Self::plain(offsets, targets))
     }
 
     /// As [`Graph::from_edges`], but an edge weighs the number of times that it is listed, in
     /// either direction. If all are listed equally often, the graph has no weights.
     pub fn from_repeated_edges(nodes: usize, edges: &[(u32, u32)]) -> Result<Self, Error> {
         match rows(nodes, edges, |_, target| Some(target))? {
-            (offsets, targets, true) => Ok(Self { offsets, targets, weights: None }),
+            (offsets, targets, true) => Ok(Self::plain(offsets, targets)),
             _ => Self::weighted_by(nodes, edges, |_| 1.0),
         }
     }
 
     /// As [`Graph::from_edges`], with a weight per edge. The weights of repeated edges add up,
-    /// whatever their direction, and an edge of weight 0 is no edge.
+    /// whatever their direction and sign. A row of weight 0 is no edge, but rows that cancel out are one.
     pub fn from_weighted_edges(
         nodes: usize,
         edges: &[(u32, u32)],
@@ -49,12 +49,16 @@ impl Graph {
         weight: impl Fn(usize) -> f64 + Sync,
     ) -> Result<Self, Error> {
         let (offsets, arcs, _) = rows(nodes, edges, |edge, target| {
-            (weight(edge) > 0.0).then(|| (target, cast::<_, [u32; 2]>(weight(edge))))
+            (weight(edge) != 0.0).then(|| (target, cast::<_, [u32; 2]>(weight(edge))))
         })?;
         let (targets, given) =
             rayon::join(|| gathered(&arcs, |arc| arc.0), || gathered(&arcs, |arc| cast(arc.1)));
         drop(arcs);
-        Ok(Self { offsets, targets, weights: Some(Weights::new(given)) })
+        Ok(Self { weights: Some(Weights::new(given)), ..Self::plain(offsets, targets) })
+    }
+
+    pub(super) fn plain(offsets: Vec<u32>, targets: Vec<u32>) -> Self {
+        Self { offsets, targets, weights: None, headings: None, layers: None }
     }
 }
 
@@ -66,20 +70,24 @@ fn gathered<A, T>(arcs: &[A], part: impl Fn(&A) -> T) -> Vec<T> {
 
 impl Weights {
     pub(super) fn new(given: Vec<f64>) -> Self {
-        let relative = given.iter().any(|&weight| weight != given[0]).then(|| {
+        let relative = given.iter().any(|&weight| weight != given[0] || weight <= 0.0).then(|| {
             // Rounding the ratios first hides the last-bit noise that a change of unit brings.
-            let largest = given.iter().copied().fold(0.0, f64::max);
+            let largest = given.iter().fold(f64::MIN_POSITIVE, |largest, w| w.abs().max(largest));
             let ratios = gathered(&given, |weight| (weight / largest) as f32);
-            let sum: f64 = ratios.iter().map(|&ratio| f64::from(ratio)).sum();
+            let sum: f64 = ratios.iter().map(|&ratio| f64::from(ratio.abs())).sum();
             let squares: f64 = ratios.iter().map(|&ratio| f64::from(ratio).powi(2)).sum();
-            ratios.into_iter().map(|ratio| ratio.max(1e-20) * (sum / squares) as f32).collect()
+            let scale = (sum / squares.max(1.0)) as f32;
+            ratios
+                .into_iter()
+                .map(|ratio| ratio.abs().max(LIGHTEST).copysign(ratio) * scale)
+                .collect()
         });
         Self { given, relative }
     }
 }
 
 /// An entry of a row.
-trait Arc: Copy + Default + Send + Sync {
+pub(super) trait Arc: Copy + Default + Send + Sync {
     fn target(self) -> u32;
 
     /// The one arc that stands for these, which have the same source and target.
@@ -106,13 +114,13 @@ impl Arc for (u32, [u32; 2]) {
         // Sorting makes the rounding of the sum independent of the order of the edges.
         repeats.sort_unstable();
         let sum: f64 = repeats.iter().map(|repeat| cast::<_, f64>(repeat.1.1)).sum();
-        (repeats[0].1.0, cast(sum.min(f64::MAX)))
+        (repeats[0].1.0, cast(sum.clamp(f64::MIN, f64::MAX)))
     }
 }
 
 /// `arc(edge, target)` makes the entry for one direction of an edge, or drops the edge.
 /// Returns the offsets, the entries, and whether all edges were listed equally often.
-fn rows<A: Arc>(
+pub(super) fn rows<A: Arc>(
     nodes: usize,
     edges: &[(u32, u32)],
     arc: impl Fn(usize, u32) -> Option<A> + Sync,
@@ -335,7 +343,7 @@ mod tests {
             Graph::from_edges(2, &[(0, 2)]),
             Err(Error::NodeOutOfRange { node: 2, nodes: 2 })
         );
-        for weight in [-1.0, f64::NAN, f64::INFINITY] {
+        for weight in [f64::NAN, f64::INFINITY] {
             let built = Graph::from_weighted_edges(2, &[(0, 1)], &[weight]);
             assert!(matches!(built, Err(Error::BadWeight { edge: 0, .. })));
         }

@@ -6,7 +6,7 @@ use ndarray::{Array2, ArrayBase, Data, Ix2};
 use petgraph::EdgeType;
 use petgraph::graph::{IndexType, UnGraph};
 use petgraph::visit::{EdgeRef, GraphProp, IntoEdgeReferences, NodeIndexable};
-use sprs::{CsMat, CsMatBase, SpIndex};
+use sprs::{CsMat, CsMatBase, CsMatViewI, SpIndex};
 
 use super::Graph;
 use crate::Error;
@@ -14,7 +14,8 @@ use crate::Error;
 impl Graph {
     /// Builds a graph from any of petgraph's, with the weight that `weight` gives each edge.
     /// Node `i` is petgraph's node of index `i`, so the holes of a `StableGraph` are isolated nodes.
-    /// Edges are merged and refused as by [`Graph::from_weighted_edges`]. An undirected graph that
+    /// Edges are merged and refused as by [`Graph::from_weighted_edges`], and those of a directed graph
+    /// keep their [direction](Graph::directed). An undirected graph that
     /// lists every edge from both ends, as `Csr` does, gives each weight once.
     ///
     /// ```
@@ -35,22 +36,55 @@ impl Graph {
         Error::check_weights(weights.len(), &weights)?;
         let entries = ends(graph).into_iter().zip(weights);
         let (edges, weights) = listed_once(entries, !graph.is_directed());
-        Self::from_weighted_edges(graph.node_bound(), &edges, &weights)
+        let built = Self::from_weighted_edges(graph.node_bound(), &edges, &weights)?;
+        if graph.is_directed() { built.directed(&edges, Some(&weights)) } else { Ok(built) }
+    }
+
+    /// The two-mode graph of a table whose rows and columns are different things, such as users and
+    /// items. The rows are the first nodes, and the columns follow. A table that is not square also
+    /// converts by `Graph::try_from`.
+    ///
+    /// ```
+    /// let bought = sprs::CsMat::csr_from_dense(ndarray::array![[1.0, 0.0], [2.0, 5.0]].view(), 0.0);
+    /// let graph = sbm_core::Graph::from_two_mode(bought.view())?;
+    /// assert!(graph.edges().eq([(0, 2, 1.0), (1, 2, 2.0), (1, 3, 5.0)]));
+    /// # Ok::<(), sbm_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If an entry is not finite.
+    pub fn from_two_mode<N: Copy + Into<f64>, I: SpIndex, P: SpIndex>(
+        table: CsMatViewI<N, I, P>,
+    ) -> Result<Self, Error> {
+        Self::from_entries(table.shape(), true, entries(&table))
     }
 
     fn from_entries(
-        shape: (usize, usize),
+        (rows, columns): (usize, usize),
+        two_mode: bool,
         entries: impl Iterator<Item = (usize, usize, f64)>,
     ) -> Result<Self, Error> {
-        Error::check_length("columns", shape.0, shape.1)?;
-        let entries = entries.map(|(row, column, value)| ((row as u32, column as u32), value));
+        let first = if two_mode || rows != columns { rows } else { 0 };
+        let entries =
+            entries.map(|(row, column, value)| ((row as u32, (first + column) as u32), value));
         let (edges, weights) = listed_once(entries, true);
-        if weights.iter().all(|&weight| weight == 1.0) {
-            Self::from_edges(shape.0, &edges)
+        let graph = if weights.iter().all(|&weight| weight == 1.0) {
+            Self::from_edges(first + columns, &edges)?
         } else {
-            Self::from_weighted_edges(shape.0, &edges, &weights)
-        }
+            Self::from_weighted_edges(first + columns, &edges, &weights)?
+        };
+        // A symmetric matrix has been cut down to one of its triangles.
+        let upper = edges.iter().filter(|(row, column)| row < column).count();
+        let is_triangular = upper == 0 || upper == edges.len();
+        if is_triangular { Ok(graph) } else { graph.directed(&edges, Some(&weights)) }
     }
+}
+
+fn entries<N: Copy + Into<f64>, I: SpIndex, P: SpIndex>(
+    matrix: &CsMatViewI<N, I, P>,
+) -> impl Iterator<Item = (usize, usize, f64)> {
+    matrix.iter().map(|(&value, (row, column))| (row.index(), column.index(), value.into()))
 }
 
 /// Drops loops and zeros. If the entries `may_mirror` one another and all do, it keeps one of each two.
@@ -71,14 +105,19 @@ fn ends<G: IntoEdgeReferences + NodeIndexable>(graph: G) -> Vec<(u32, u32)> {
     graph.edge_references().map(|edge| (index(edge.source()), index(edge.target()))).collect()
 }
 
-/// Keeps the node indices, and ignores direction and weights; see [`Graph::from_petgraph`].
+/// Keeps the node indices and any direction, and ignores weights; see [`Graph::from_petgraph`].
 ///
 /// # Panics
 ///
 /// If there are 2³¹ edges or more, or 2³² − 1 nodes. `from_petgraph` returns an error instead.
 impl<N, E, Ty: EdgeType, Ix: IndexType> From<&petgraph::Graph<N, E, Ty, Ix>> for Graph {
     fn from(graph: &petgraph::Graph<N, E, Ty, Ix>) -> Self {
-        Self::from_edges(graph.node_count(), &ends(graph)).expect("the graph fits 32-bit indices")
+        let edges = ends(graph);
+        let pointed = if graph.is_directed() { &edges[..] } else { &[] };
+        let built = Self::from_edges(graph.node_count(), &edges);
+        built
+            .and_then(|built| built.directed(pointed, None))
+            .expect("the graph fits 32-bit indices")
     }
 }
 
@@ -95,9 +134,11 @@ impl From<&Graph> for UnGraph<(), f64> {
 }
 
 /// Reads an adjacency matrix. The diagonal is dropped, and a matrix of zeros and ones has no
-/// weights. An edge weighs its entry if the matrix is symmetric, and else the sum of its two.
+/// weights. An edge weighs its entry if the matrix is symmetric, and else the sum of its two. It
+/// points from row to column, unless the matrix is symmetric or triangular. A matrix that is not
+/// square is a [two-mode](Graph::from_two_mode) graph.
 ///
-/// Fails unless the matrix is square, with finite entries that are not negative.
+/// Fails if an entry is not finite.
 impl<N, I, P, PS, IS, NS> TryFrom<&CsMatBase<N, I, PS, IS, NS, P>> for Graph
 where
     N: Copy + Into<f64>,
@@ -110,10 +151,7 @@ where
     type Error = Error;
 
     fn try_from(matrix: &CsMatBase<N, I, PS, IS, NS, P>) -> Result<Self, Error> {
-        let entries = matrix
-            .iter()
-            .map(|(&value, (row, column))| (row.index(), column.index(), value.into()));
-        Self::from_entries(matrix.shape(), entries)
+        Self::from_entries(matrix.shape(), false, entries(&matrix.view()))
     }
 }
 
@@ -124,7 +162,7 @@ impl<N: Copy + Into<f64>, S: Data<Elem = N>> TryFrom<&ArrayBase<S, Ix2>> for Gra
     fn try_from(matrix: &ArrayBase<S, Ix2>) -> Result<Self, Error> {
         let entries =
             matrix.indexed_iter().map(|((row, column), &value)| (row, column, value.into()));
-        Self::from_entries(matrix.dim(), entries)
+        Self::from_entries(matrix.dim(), false, entries)
     }
 }
 
@@ -179,7 +217,19 @@ mod tests {
     fn matrices_follow_the_stated_rules() {
         assert!(Graph::try_from(&array![[9, 2], [3, 0]]).unwrap().edges().eq([(0, 1, 5.0)]));
         assert!(!Graph::try_from(&array![[0, 1], [1, 0]]).unwrap().is_weighted());
-        assert!(matches!(Graph::try_from(&array![[0, -1], [0, 0]]), Err(Error::BadWeight { .. })));
-        assert!(matches!(Graph::try_from(&array![[0, 1]]), Err(Error::LengthMismatch { .. })));
+        assert!(Graph::try_from(&array![[0, -1], [0, 0]]).unwrap().edges().eq([(0, 1, -1.0)]));
+        assert!(Graph::try_from(&array![[1, 1]]).unwrap().edges().eq([(0, 1, 1.0), (0, 2, 1.0)]));
+        let headings = |matrix: Array2<i32>| Graph::try_from(&matrix).unwrap().headings;
+        assert_eq!(headings(array![[0, 1, 1], [0, 0, 1], [0, 0, 0]]), None);
+        assert_eq!(headings(array![[0, 1, 0], [0, 0, 0], [0, 1, 0]]), Some(vec![1, -1, -1, 1]));
+    }
+
+    #[test]
+    fn a_directed_petgraph_keeps_its_direction() {
+        let cited = petgraph::graph::DiGraph::<(), f64>::from_edges([(1, 0, 2.0), (1, 2, 1.0)]);
+        let weighted = Graph::from_petgraph(&cited, |edge| *edge.weight()).unwrap();
+        for graph in [Graph::from(&cited), weighted] {
+            assert_eq!(graph.headings(), Some(&[-1, 1, 1, -1][..]));
+        }
     }
 }

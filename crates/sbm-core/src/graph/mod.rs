@@ -3,14 +3,17 @@
 mod build;
 mod components;
 mod convert;
+mod kinds;
 mod subgraph;
 
 use std::ops::Range;
 
 pub(crate) use components::pieces;
+pub use kinds::{MOST_LAYERS, heading};
 
-/// An undirected graph without loops or repeated edges, on the nodes `0..n`, in compressed sparse
-/// rows. It takes 4 bytes a node and 8 an edge, or 32 an edge with weights.
+/// A graph without loops or repeated edges, on the nodes `0..n`, in compressed sparse rows. It takes
+/// 4 bytes a node and 8 an edge; weights add 24 an edge, [direction](Graph::directed) 2 and
+/// [layers](Graph::layered) 16. A negative weight means enmity.
 ///
 /// Each edge is stored as two *arcs*, one from either end. A node's arcs are consecutive and
 /// sorted by target. Methods that take a node panic if it is not below `n`, as slices do.
@@ -19,12 +22,14 @@ pub struct Graph {
     offsets: Vec<u32>,
     targets: Vec<u32>,
     weights: Option<Weights>,
+    headings: Option<Vec<i8>>,
+    layers: Option<Vec<u64>>,
 }
 
 #[derive(Debug, Clone, PartialEq)]
 struct Weights {
     given: Vec<f64>,
-    /// Absent where all weights are equal.
+    /// Absent where all weights are equal and positive.
     relative: Option<Vec<f32>>,
 }
 
@@ -35,7 +40,7 @@ impl Graph {
         self.offsets.len() - 1
     }
 
-    /// The number of undirected edges.
+    /// The number of pairs that are joined, in either direction or both.
     #[inline]
     pub fn edge_count(&self) -> usize {
         self.targets.len() / 2
@@ -67,11 +72,11 @@ impl Graph {
         self.arcs(node).len()
     }
 
-    /// The sum of the relative weights at `node`: its degree in an unweighted graph.
+    /// The sum of the positive relative weights at `node`: its degree in an unweighted graph.
     #[inline]
     pub fn strength(&self, node: usize) -> f32 {
         match self.weights() {
-            Some(weights) => weights[self.arcs(node)].iter().sum(),
+            Some(weights) => weights[self.arcs(node)].iter().map(|weight| weight.max(0.0)).sum(),
             None => self.degree(node) as f32,
         }
     }
@@ -90,7 +95,7 @@ impl Graph {
 
     /// The relative weight of every arc, or `None` where all edges weigh the same.
     ///
-    /// They are the given weights times Σw / Σw², so the unit does not matter.
+    /// They are the given weights times Σ|w| / Σw², so the unit does not matter.
     #[inline]
     pub fn weights(&self) -> Option<&[f32]> {
         self.weights.as_ref()?.relative.as_deref()
@@ -101,7 +106,7 @@ impl Graph {
         self.weights.is_some()
     }
 
-    /// The same edges, all alike.
+    /// The same edges, without weights or signs.
     #[must_use]
     pub fn without_weights(self) -> Self {
         Self { weights: None, ..self }

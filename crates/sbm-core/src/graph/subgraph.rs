@@ -2,7 +2,7 @@ use rayon::prelude::*;
 
 use super::{Graph, Weights};
 use crate::memory::{filled, split_by};
-use crate::{Error, UNASSIGNED};
+use crate::{EdgeSource, Error, UNASSIGNED};
 
 const NODES_PER_TASK: usize = 4096;
 
@@ -58,19 +58,54 @@ impl Graph {
             });
         });
 
-        let mut graph = Self { offsets, targets, weights: None };
-        graph.weights = self.weights.as_ref().map(|weights| {
+        let mut graph = Self::plain(offsets, targets);
+        let weights = self.weights.as_ref().map(|weights| &weights.given[..]);
+        if weights.is_some() || self.headings.is_some() || self.layers.is_some() {
             let rows = nodes.par_iter().enumerate().flat_map_iter(|(number, &node)| {
                 graph.neighbors(number).iter().map(move |&target| {
                     let row = self.neighbors(node as usize);
-                    let position = row.partition_point(|&v| v < nodes[target as usize]);
-                    weights.given[self.arcs(node as usize).start + position]
+                    self.offsets[node as usize]
+                        + row.partition_point(|&v| v < nodes[target as usize]) as u32
                 })
             });
-            Weights::new(rows.collect())
-        });
+            let sources: Vec<u32> = rows.collect();
+            graph.weights = weights.map(|weights| Weights::new(picked(weights, &sources)));
+            graph.headings = self.headings().map(|headings| picked(headings, &sources));
+            graph.layers = self.layers().map(|layers| picked(layers, &sources));
+        }
         Ok(graph)
     }
+}
+
+impl dyn EdgeSource + '_ {
+    /// The graph among the nodes that are `kept`, in memory and in the same order.
+    pub fn load(&self, kept: impl Fn(usize) -> bool + Sync) -> Result<Graph, Error> {
+        let mut fresh = 0..;
+        let numbers: Vec<_> =
+            (0..self.node_count()).map(|node| kept(node).then(|| fresh.next()).flatten()).collect();
+        let (mut graph, mut weights) = (Graph::plain(vec![0], Vec::new()), None::<Vec<f64>>);
+        self.scan(&mut |rows| {
+            for node in rows.nodes().filter(|&node| kept(node)) {
+                for arc in rows.arcs(node) {
+                    let Some(target) = numbers[rows.targets[arc] as usize] else { continue };
+                    graph.targets.push(target);
+                    push(&mut weights, rows.weights.map(|weights| weights[arc].into()));
+                    push(&mut graph.headings, rows.headings.map(|headings| headings[arc]));
+                    push(&mut graph.layers, rows.layers.map(|layers| layers[arc]));
+                }
+                graph.offsets.push(graph.targets.len() as u32);
+            }
+        })?;
+        Ok(Graph { weights: weights.map(Weights::new), ..graph })
+    }
+}
+
+fn push<T>(column: &mut Option<Vec<T>>, value: Option<T>) {
+    value.into_iter().for_each(|value| column.get_or_insert_default().push(value));
+}
+
+fn picked<T: Copy + Send + Sync>(column: &[T], arcs: &[u32]) -> Vec<T> {
+    arcs.par_iter().with_min_len(NODES_PER_TASK).map(|&arc| column[arc as usize]).collect()
 }
 
 #[cfg(test)]

@@ -86,7 +86,8 @@ impl Search<'_> {
         groups.retain(|members| room.checked_sub(ends(members)).map(|left| room = left).is_some());
         let mut part = groups.concat();
         part.sort_unstable();
-        let graph = self.observed.given().load(&part)?;
+        let graph =
+            self.observed.given().load(|node| part.binary_search(&(node as u32)).is_ok())?;
         let again = self.multilevel().seed(!self.options.seed).partition(&graph)?;
         let first = Partition::new(part.iter().map(|&node| fine[node as usize]).collect());
         let agreement = Scores::new(&first, &again).map_or(1.0, |scores| scores.ari);

@@ -65,11 +65,7 @@ impl Switchable {
         source: &dyn EdgeSource,
         class: impl Fn(usize) -> C,
     ) -> Result<Self, Error> {
-        let present: Vec<_> = source
-            .load(&(0..source.node_count() as u32).collect::<Vec<_>>())?
-            .edges()
-            .map(|(u, v, _)| (u, v))
-            .collect();
+        let present: Vec<_> = source.load(|_| true)?.edges().map(|(u, v, _)| (u, v)).collect();
         let ends: Vec<u32> = present.iter().flat_map(|&edge| <[u32; 2]>::from(edge)).collect();
         let by_class =
             Partition::from_keys(ends.iter().map(|&end| Some(class(end as usize)))).members();

@@ -65,7 +65,7 @@ impl Search<'_> {
         }
         let mut numbers = vec![UNASSIGNED; pieces.community_count()];
         pieces.assigned().for_each(|(node, piece)| numbers[piece as usize] = partition[node]);
-        let blocks = Blocks::count(self.edges(), &[], pieces.labels(), numbers.len())?;
+        let blocks = Blocks::count(self.edges(), 0, pieces.labels(), numbers.len())?;
         let (nodes, volume) = (blocks.sizes.iter().sum::<f64>(), blocks.volume());
         let (mut taken, mut fresh) =
             (vec![false; partition.community_count()], partition.community_count() as u32..);

@@ -125,8 +125,13 @@ impl EdgeSource for DiskGraph {
         self.load(self.blocks.first(), &mut current)?;
         for (index, Block { first, offsets, .. }) in self.blocks.iter().enumerate() {
             let weights = self.weight_scale.map(|_| &current.weights[..]);
-            let rows =
-                Rows { first: *first, offsets, targets: &current.targets, weights, marks: None };
+            let rows = Rows {
+                first: *first,
+                offsets,
+                targets: &current.targets,
+                weights,
+                ..Rows::default()
+            };
             rayon::join(|| visit(rows), || self.load(self.blocks.get(index + 1), &mut next)).1?;
             std::mem::swap(&mut current, &mut next);
         }
