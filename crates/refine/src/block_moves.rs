@@ -94,7 +94,8 @@ impl<'k> BlockMoves<'k> {
         sbm_core::Error::check_length("groups", groups, groups.max(partition.community_count()))?;
         let rates = Rates::fit(fit.blocks(), observed.law(), self.pattern);
         let level = Odds::level(&level, observed.law(), fit.blocks(), &rates);
-        let odds = Odds::new(&level, observed.law(), fit.blocks(), &rates, self.known);
+        let odds =
+            Odds::new(&level, observed, (partition.labels(), fit.blocks()), &rates, self.known);
         let confidence = odds.confidence(partition.labels())?;
         Ok(Refined { partition, confidence, fit, estimate: None, sweeps: 0, converged: true })
     }
@@ -112,7 +113,7 @@ impl<'k> BlockMoves<'k> {
         while !converged && rounds < self.rounds {
             let rates = Rates::fit(&blocks, observed.law(), self.pattern);
             let level = Odds::level(level, observed.law(), &blocks, &rates);
-            let odds = Odds::new(&level, observed.law(), &blocks, &rates, self.known);
+            let odds = Odds::new(&level, observed, (labels, &blocks), &rates, self.known);
             let sweeper = Sweeper::new(&level, odds, rounds as u64);
             let moved = sweeper.settle(labels, FEW_SWEEPS)?;
             if moved > 0 {

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | [`BeliefPropagation`] | up to 64 groups; the best accuracy on sparse graphs, and probabilities |
 //! | [`Multilevel`] | any number of groups, which it finds; needs no start |
+//! | [`Roles`] | groups that link to the same kinds of node, and their number |
 //! | [`BlockMoves`] | any number of groups that differ in size and density |
 //! | [`majority_rule`] | repairing a nearly exact partition |
 //! | [`diffuse`], [`spread`] | labelling the rest from a few nodes, or from most |
@@ -33,6 +34,7 @@ mod majority;
 mod multilevel;
 mod odds;
 mod refined;
+mod roles;
 mod spread;
 mod sweep;
 
@@ -43,6 +45,7 @@ pub use error::Error;
 pub use majority::{Majority, Stop, majority_rule};
 pub use multilevel::{Multilevel, bunching};
 pub use refined::Refined;
+pub use roles::Roles;
 pub use sbm_core::{Graph, KnownLabels, Partition};
 pub use sbm_model::{BlockFit, Observed, Pattern};
 pub use spread::spread;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use sbm_core::{KnownLabels, Rows, Tallies, Tally, UNASSIGNED};
-use sbm_model::{Blocks, MOST_DENSE_GROUPS, MarkLaw, Pattern, Rates};
+use sbm_model::{Blocks, DegreeLaws, MOST_DENSE_GROUPS, MarkLaw, Observed, Pattern, Rates};
 
 use crate::Error;
 use crate::level::{Level, Link};
@@ -16,6 +16,8 @@ pub(crate) struct Odds<'a> {
     known: Option<&'a KnownLabels>,
     sizes: Vec<u32>,
     priors: Vec<f32>,
+    /// Present for roles.
+    by_degree: Option<DegreeLaws<'a>>,
     /// What the missing edges cost. It follows every move, or whole groups would swing to and fro.
     fields: Vec<[f64; 2]>,
     /// (ω_rs − ω_out) / 2m for both directions together: the whole matrix, or its diagonal where the
@@ -49,13 +51,13 @@ impl<'a> Odds<'a> {
 
     pub fn new(
         level: &'a Level,
-        law: &MarkLaw,
-        blocks: &Blocks,
+        observed: &'a Observed,
+        (labels, blocks): (&[u32], &Blocks),
         rates: &Rates,
         known: Option<&'a KnownLabels>,
     ) -> Self {
         let (groups, volume) = (blocks.groups(), blocks.volume());
-        let factors = (!is_pooled(blocks, rates)).then(|| rates.factors(blocks, law).0);
+        let factors = (!is_pooled(blocks, rates)).then(|| rates.factors(blocks, observed.law()).0);
         let (links, both, pointing) = match &factors {
             Some(factors) => (factors.transposed(), factors.either_way(), factors.pointing()),
             None => (rates.own.clone(), &rates.own[..], &rates.own[..]),
@@ -63,6 +65,7 @@ impl<'a> Odds<'a> {
         let mut odds = Self {
             level,
             known,
+            by_degree: factors.is_some().then(|| DegreeLaws::fit(observed.null(), labels, groups)),
             sizes: blocks.sizes.iter().map(|&size| size as u32).collect(),
             priors: blocks.sizes.iter().map(|&size| (size as f32).max(1e-30).ln()).collect(),
             fields: vec![[0.0; 2]; groups],
@@ -134,6 +137,8 @@ impl<'a> Odds<'a> {
         for (r, (score, &with_current)) in scores.iter_mut().zip(with_current).enumerate() {
             *score = base(r, with_current, self.excess[r * groups + r]);
         }
+        let by_degree = self.by_degree.iter().flat_map(|laws| laws.log_odds(node));
+        scores.iter_mut().zip(by_degree).for_each(|(score, odds)| *score += odds);
         for (row, link) in links.iter() {
             let (bonuses, edges) = (&self.bonuses[row as usize * groups..], link.edges as f32);
             scores.iter_mut().zip(bonuses).for_each(|(score, bonus)| *score += edges * bonus);

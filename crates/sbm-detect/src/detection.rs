@@ -14,7 +14,7 @@ pub struct Detection {
     pub(crate) confidence: Vec<f32>,
     pub(crate) levels: Vec<Partition>,
     pub(crate) verdict: Verdict,
-    pub(crate) fragments: usize,
+    pub(crate) fragments: Vec<usize>,
     pub(crate) model: Model,
     pub(crate) winner: Attempt,
     pub(crate) log: Log,
@@ -27,7 +27,7 @@ pub struct Detection {
 pub struct Model {
     /// The edges within and between the communities, numbered as they are. The rates follow from these.
     pub blocks: Blocks,
-    /// How much heavier the edges inside are. Its slope is 0 if the weights say nothing.
+    /// How the marks inside differ from the others. Its slope is 0 if weights and signs say nothing.
     pub tilt: Tilt,
 }
 
@@ -163,7 +163,12 @@ impl Detection {
 
     /// How many of the communities are small pieces, detached from the rest of the graph.
     pub fn fragments(&self) -> usize {
-        self.fragments
+        self.fragments.len()
+    }
+
+    /// The nodes of each fragment, most first.
+    pub fn fragment_sizes(&self) -> &[usize] {
+        &self.fragments
     }
 
     /// Whether the graph has structure, looks random, or is too small to tell.

@@ -46,6 +46,13 @@ impl Detector {
         self
     }
 
+    /// Sets [`Options::roles`].
+    #[must_use]
+    pub fn roles(mut self, roles: bool) -> Self {
+        self.options.roles = roles;
+        self
+    }
+
     /// Chooses where the first partition comes from.
     #[must_use]
     pub fn method(mut self, method: Method) -> Self {
@@ -118,7 +125,7 @@ impl Detector {
         rayon::scope(|_| {
             let began = Instant::now();
             let body = Body::new(edges, &self.options, self.known.as_ref())?;
-            let observed = Observed::new(body.edges())?;
+            let observed = Observed::new(body.edges())?.with_tiers(self.options.roles);
             let known = self.known.as_ref().map(|known| body.restrict(known.partition()).into());
             let start = self.start.as_ref().map(|start| body.restrict(start));
             let prepared = began.elapsed();
@@ -212,7 +219,7 @@ impl Detector {
             winner: chosen.attempt(),
             model: Model { blocks, tilt: chosen.refined.fit.tilt() },
             proof: chosen.proof,
-            fragments: own,
+            fragments: body.fragments.sizes().into_iter().take(own).collect(),
             partition,
             confidence,
             levels,

@@ -14,6 +14,8 @@ use crate::{Method, Refinement};
 pub struct Options {
     /// Exactly this many communities.
     pub communities: Option<usize>,
+    /// Seeks roles in place of communities: groups whose members link to the same kinds of node.
+    pub roles: bool,
     /// Where the first partition comes from.
     pub method: Method,
     /// What improves it.
@@ -76,6 +78,11 @@ pub enum OptionsError {
     /// A resolution came with another method than multilevel moves, or with known labels.
     #[error("only the multilevel method takes a resolution, and without known labels")]
     ResolutionUnused,
+    /// Roles came with a resolution, or with a method or refinement that knows only communities.
+    #[error(
+        "roles cannot be found by modularity, the majority rule, the triplet embedding or an exact method"
+    )]
+    RolesUnused,
     /// The parameters of this method came without it.
     #[error("the parameters of the {0} method need that method")]
     ParametersUnused(Method),
@@ -108,6 +115,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             communities: None,
+            roles: false,
             method: Method::default(),
             refinement: Refinement::default(),
             trainer: Trainer::default(),
@@ -136,6 +144,14 @@ impl Options {
             (self.communities == Some(0), NoCommunities),
             (self.resolution.is_some_and(|r| !(r.is_finite() && r > 0.0)), Resolution),
             (self.resolution.is_some() && !moves, ResolutionUnused),
+            (
+                self.roles
+                    && (exact
+                        || method == Triplet
+                        || self.resolution.is_some()
+                        || self.refinement == Refinement::Majority),
+                RolesUnused,
+            ),
             (method != Convex && self.convex != ConvexOptions::default(), ParametersUnused(Convex)),
             (
                 method != Regular && self.regular != RegularOptions::default(),

@@ -98,3 +98,9 @@ pub(crate) const CONVEX_DISPERSION: f64 = 1.6;
 
 /// The most rounds of the majority rule, which ends in a fixed point or a 2-cycle much sooner.
 pub(crate) const MAJORITY_ROUNDS: usize = 100;
+
+/// Communities that explain less than this share of what roles do are a side effect of the roles.
+pub(crate) const NEGLIGIBLE: f64 = 0.5;
+
+/// A pair of modes of the direction shows three groups in a cycle. Up to this many more are tried.
+pub(crate) const HIDDEN_STAGES: usize = 3;

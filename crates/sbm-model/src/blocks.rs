@@ -25,9 +25,9 @@ pub struct Blocks {
     pub inside: Vec<f64>,
     /// The edges of each mark inside any group.
     pub inside_by_mark: Vec<f64>,
-    /// The arcs by mark, group and group. Empty where there are too many groups.
-    arcs: Vec<f64>,
-    /// The flow from each group to each. Empty where `arcs` are, and without direction.
+    /// The edges by group, group and mark. Empty where there are too many groups.
+    edges: Vec<f64>,
+    /// The flow from each group to each. Empty then too, and without direction.
     net: Vec<f64>,
 }
 
@@ -96,38 +96,35 @@ impl Blocks {
     ) -> Result<Self, Error> {
         Error::check_length("labels", edges.node_count(), labels.len())?;
         let mut blocks = Self::empty(vec![0.0; groups], marks.max(1));
+        let mut arcs = Vec::new();
         let cells = if groups > MOST_DENSE_GROUPS { 0 } else { marks.max(1) * groups * groups };
         edges.scan(&mut |rows| {
             let rows = Rows { marks: rows.marks.filter(|_| marks > 1), ..rows };
-            blocks.arcs.resize(cells * rows.headings.map_or(1, |_| TURNS), 0.0);
+            arcs.resize(cells * rows.headings.map_or(1, |_| TURNS), 0.0);
             for node in rows.nodes().filter(|&node| (labels[node] as usize) < groups) {
                 blocks.sizes[labels[node] as usize] += f64::from(!rows.arcs(node).is_empty());
             }
             // Each task hands in a table, which must be small beside its work.
-            for tasks in rows.pieces((8 * blocks.arcs.len()).max(1 << 15)).chunks(64) {
+            for tasks in rows.pieces((8 * arcs.len()).max(1 << 15)).chunks(64) {
                 match cells {
                     0 => blocks.add_totals(tasks, labels),
-                    _ => blocks.add_pairs(tasks, labels),
+                    _ => blocks.add_pairs(tasks, labels, &mut arcs),
                 }
             }
         })?;
-        Ok(if cells == 0 {
-            blocks
-        } else {
-            Self::from_arcs(blocks.sizes, blocks.arcs, marks.max(1))
-        })
+        Ok(if cells == 0 { blocks } else { Self::from_arcs(blocks.sizes, &arcs, marks.max(1)) })
     }
 
     fn empty(sizes: Vec<f64>, marks: usize) -> Self {
         let [strengths, flows, inside] = [(); 3].map(|()| vec![0.0; sizes.len()]);
-        let (inside_by_mark, arcs, net) = (vec![0.0; marks], Vec::new(), Vec::new());
-        Self { sizes, strengths, flows, inside, inside_by_mark, arcs, net }
+        let (inside_by_mark, edges, net) = (vec![0.0; marks], Vec::new(), Vec::new());
+        Self { sizes, strengths, flows, inside, inside_by_mark, edges, net }
     }
 
-    fn add_pairs(&mut self, tasks: &[Rows], labels: &[u32]) {
+    fn add_pairs(&self, tasks: &[Rows], labels: &[u32], totals: &mut [f64]) {
         let (groups, marks) = (self.groups(), self.inside_by_mark.len());
         let count = |rows: &Rows| {
-            let mut arcs = vec![0.0; self.arcs.len()];
+            let mut arcs = vec![0.0; totals.len()];
             for node in rows.nodes().filter(|&node| (labels[node] as usize) < groups) {
                 let row = &mut arcs[labels[node] as usize * groups..];
                 for arc in rows.arcs(node) {
@@ -141,7 +138,7 @@ impl Blocks {
             arcs
         };
         for part in tasks.par_iter().map(count).collect::<Vec<_>>() {
-            add(&mut self.arcs, &part);
+            add(totals, &part);
         }
     }
 
@@ -189,28 +186,25 @@ impl Blocks {
 
     /// From the arcs by [turn](Rows::turn), mark, group and group, which may be fractions and need not
     /// agree from both ends. Panics unless there are one or three turns of `marks` full tables.
-    pub fn from_arcs(sizes: Vec<f64>, mut arcs: Vec<f64>, marks: usize) -> Self {
+    pub fn from_arcs(sizes: Vec<f64>, arcs: &[f64], marks: usize) -> Self {
         let (groups, cells) = (sizes.len(), sizes.len().pow(2));
-        let mut blocks = Self::empty(sizes, marks);
-        let one_way = arcs.split_off(marks * cells);
-        blocks.net.resize(cells * usize::from(!one_way.is_empty()), 0.0);
-        for (at, &count) in one_way.iter().enumerate() {
-            let (r, s) = (at % cells / groups, at % groups);
-            let flow = if at < marks * cells { count / 2.0 } else { -count / 2.0 };
-            arcs[at % (marks * cells)] += count;
-            for (from, to, flow) in [(r, s, flow), (s, r, -flow)] {
-                blocks.net[from * groups + to] += flow;
-                blocks.flows[from] += flow;
-            }
-        }
-        blocks.arcs = arcs;
-        for mark in 0..marks {
-            for (r, s) in (0..groups).flat_map(|r| (0..=r).map(move |s| (r, s))) {
-                let edges = blocks.marked(mark, r, s);
-                blocks.strengths[r] += edges;
-                blocks.strengths[s] += edges;
-                blocks.inside[r] += f64::from(r == s) * edges;
-                blocks.inside_by_mark[mark] += f64::from(r == s) * edges;
+        let mut blocks = Self { edges: vec![0.0; cells * marks], ..Self::empty(sizes, marks) };
+        blocks.net.resize(if arcs.len() > cells * marks { cells } else { 0 }, 0.0);
+        for (at, &count) in arcs.iter().enumerate().filter(|cell| *cell.1 != 0.0) {
+            let (turn, mark, r, s) =
+                (at / cells / marks, at / cells % marks, at % cells / groups, at % groups);
+            // Each arc is half of an edge, and tells both ends.
+            for (from, to, heading) in
+                [(r, s, [0.0, 1.0, -1.0][turn]), (s, r, [0.0, -1.0, 1.0][turn])]
+            {
+                let (cell, half) = (from * groups + to, count / 2.0);
+                let inside = f64::from(r == s) * half / 2.0;
+                blocks.edges[cell * marks + mark] += half - inside;
+                blocks.inside[from] += inside;
+                blocks.inside_by_mark[mark] += inside;
+                blocks.strengths[from] += half;
+                blocks.flows[from] += heading * half;
+                blocks.net.get_mut(cell).into_iter().for_each(|net| *net += heading * half);
             }
         }
         blocks
@@ -228,7 +222,7 @@ impl Blocks {
 
     /// Whether the edges between each two groups are known.
     pub fn is_dense(&self) -> bool {
-        !self.arcs.is_empty()
+        !self.edges.is_empty()
     }
 
     /// Whether they are known for each direction.
@@ -242,15 +236,11 @@ impl Blocks {
         (0..groups).flat_map(|r| (0..r).map(move |s| (r, s)))
     }
 
-    /// The edges with one mark between two groups, or inside one, of dense blocks.
-    pub fn marked(&self, mark: usize, r: usize, s: usize) -> f64 {
-        let (groups, table) = (self.groups(), &self.arcs[mark * self.groups().pow(2)..]);
-        (table[r * groups + s] + table[s * groups + r]) / f64::from(2 + 2 * u8::from(r == s))
-    }
-
     /// The edges of each mark between two groups, or inside one; none unless the blocks are dense.
     pub fn by_mark(&self, r: usize, s: usize) -> impl Iterator<Item = f64> {
-        (0..self.arcs.len() / self.groups().pow(2)).map(move |mark| self.marked(mark, r, s))
+        let marks = self.inside_by_mark.len();
+        let first = (r * self.groups() + s) * marks;
+        self.edges.get(first..first + marks).unwrap_or_default().iter().copied()
     }
 
     /// The edges that point from `r` to `s`, of dense blocks. One without direction counts half each way.
@@ -277,15 +267,23 @@ impl Blocks {
     /// the signal-to-noise ratio of the model that dense blocks suggest.
     pub fn signal(&self) -> f64 {
         let (groups, volume) = (self.groups(), self.volume());
-        let moment = |table: &[f64]| {
-            let rate = |cell: usize| {
-                volume / (self.strengths[cell / groups] * self.strengths[cell % groups])
-            };
-            let filled = table.iter().enumerate().filter(|cell| *cell.1 > 0.0);
-            let share = table.iter().sum::<f64>() / volume;
-            filled.map(|(cell, arcs)| arcs * arcs * rate(cell) / share).sum::<f64>()
+        let cells = || (0..groups).flat_map(|r| (0..groups).map(move |s| (r, s)));
+        let arcs = |(r, s): (usize, usize)| {
+            self.by_mark(r, s).map(move |edges| edges * (1.0 + f64::from(r == s)))
         };
-        let moments: f64 = self.arcs.chunks((groups * groups).max(1)).map(moment).sum();
+        let mut by_mark = vec![0.0; self.inside_by_mark.len()];
+        cells().for_each(|cell| {
+            by_mark.iter_mut().zip(arcs(cell)).for_each(|(sum, arcs)| *sum += arcs)
+        });
+        let moment = |(r, s): (usize, usize)| {
+            let filled = arcs((r, s)).zip(&by_mark).filter(|cell| cell.0 > 0.0);
+            filled
+                .map(|(arcs, all)| {
+                    (arcs * volume).powi(2) / (all * self.strengths[r] * self.strengths[s])
+                })
+                .sum::<f64>()
+        };
+        let moments: f64 = cells().map(moment).sum();
         let lean = |(r, s)| {
             let [forward, back] =
                 [(r, s), (s, r)].map(|(r, s)| self.pointing(r, s) - self.chance(r, s) / volume);

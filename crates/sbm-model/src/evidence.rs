@@ -2,9 +2,10 @@
 
 use sbm_core::{EdgeSource, Error, Partition};
 
+use crate::degrees::{DegreeLaws, tiers};
 use crate::direction::{self, leanings};
 use crate::prior::RatePrior;
-use crate::rates::{free_marks, tilt};
+use crate::rates::free_marks;
 use crate::{Blocks, Cell, Observed, Pattern, Rates, Tilt, partition_cost};
 
 /// The log Bayes factor of a block model against the [null](crate::Null), in nats.
@@ -37,6 +38,8 @@ pub struct BlockFit {
     blocks: Blocks,
     tilt: Tilt,
     evidence: f64,
+    /// The part of it that the degrees give.
+    by_degree: f64,
 }
 
 impl BlockFit {
@@ -81,13 +84,27 @@ impl BlockFit {
             };
             vec![within.iter().fold(cell(blocks.volume() / 2.0, null.within(&whole)), less)]
         };
-        let tilt = tilt(&blocks, law, pattern);
+        let tilt = law.tilt(&blocks.inside_by_mark);
         let edges = RatePrior::fit(&within).1 + RatePrior::fit(&across).1;
         let edges = edges - degrees_given(&blocks, &within, null.within(&whole).1);
-        let marks = tilt.evidence + free_marks(&blocks, law, pattern).1 + leanings(&blocks).1;
-        let evidence = edges + marks - partition_cost(&blocks.sizes);
+        let marks =
+            tilt.evidence + free_marks(&blocks, law, &tilt, pattern).1 + leanings(&blocks).1;
+        let (labels, groups) = (partition.labels(), blocks.groups());
+        let by_degree = match pattern == Pattern::Roles && blocks.is_dense() {
+            true if observed.tiers => {
+                DegreeLaws::fit(null, labels, groups).saved.max(tiers(null, labels, groups))
+            }
+            true => DegreeLaws::fit(null, labels, groups).saved,
+            false => 0.0,
+        };
+        let evidence = edges + marks + by_degree - partition_cost(&blocks.sizes);
         // One group is the null model itself.
-        Self { evidence: if blocks.occupied() > 1 { evidence } else { 0.0 }, blocks, tilt }
+        Self {
+            evidence: if blocks.occupied() > 1 { evidence } else { 0.0 },
+            blocks,
+            tilt,
+            by_degree,
+        }
     }
 
     /// The [bound](Evidence::bound) on the evidence: the nats by which the groups shorten the
@@ -102,7 +119,7 @@ impl BlockFit {
         let (blocks, law) = (&self.blocks, observed.law());
         let sparse =
             Rates::fit(blocks, law, pattern).factors(blocks, law).1 - partition_cost(&blocks.sizes);
-        if blocks.occupied() > 1 { self.evidence - sparse } else { 0.0 }
+        if blocks.occupied() > 1 { self.evidence - self.by_degree - sparse } else { 0.0 }
     }
 
     /// The counts of the partition.

@@ -27,6 +27,7 @@
 //! ```
 
 mod blocks;
+mod degrees;
 mod direction;
 mod evidence;
 mod factors;
@@ -47,8 +48,10 @@ mod weights;
 const NEWTON_STEPS: usize = 30;
 
 pub use blocks::{Blocks, MOST_DENSE_GROUPS, Pooled};
+pub use degrees::DegreeLaws;
 pub use evidence::{BlockFit, Evidence};
 pub use factors::Factors;
+pub use layers::LayerFit;
 pub use marks::{MOST_MARKS, MarkLaw};
 pub use merging::{Community, MergePrices};
 pub use naming::{partition_cost, sizes_cost};

@@ -2,7 +2,7 @@
 
 use sbm_core::{EdgeSource, Error, MOST_LAYERS};
 
-use crate::prior::own_laws;
+use crate::Tilt;
 
 /// Marks run from 0 to this, exclusive.
 pub const MOST_MARKS: usize = 64;
@@ -163,11 +163,16 @@ impl MarkLaw {
         self.counts.iter().sum()
     }
 
-    /// A law of its own for each of `cells`, which hold their edges by mark. Returns how much more
-    /// often than usual each cell has each mark, cell by cell, and the nats that this saves.
-    pub(crate) fn free(&self, cells: impl Iterator<Item = f64>) -> (Vec<f64>, f64) {
-        let total = self.total() + self.marks() as f64;
-        let shares = self.counts.iter().map(|count| (count + 1.0) / total).cycle();
-        own_laws(&cells.zip(shares).collect::<Vec<_>>(), self.marks())
+    /// The share of each mark among the edges between groups, and among those inside one.
+    pub(crate) fn shares(&self, tilt: &Tilt) -> [Vec<f64>; 2] {
+        [0, 1].map(|inside| {
+            let weighted = self
+                .counts
+                .iter()
+                .enumerate()
+                .map(|(mark, n)| (n + 1.0) * tilt.ratios(mark)[inside]);
+            let total: f64 = weighted.clone().sum();
+            weighted.map(|weight| weight / total).collect()
+        })
     }
 }

@@ -96,6 +96,10 @@ impl Null {
         self.degrees.iter().filter(|&&degree| degree > 0).count()
     }
 
+    pub(crate) fn degrees(&self) -> &[u32] {
+        &self.degrees
+    }
+
     /// Each node's out-degree less its in-degree; none without direction.
     pub fn flows(&self) -> &[f32] {
         &self.flows

@@ -15,6 +15,7 @@ pub struct Observed<'g> {
     typical: Option<Typical>,
     law: MarkLaw,
     null: Null,
+    pub(crate) tiers: bool,
 }
 
 impl<'g> Observed<'g> {
@@ -44,7 +45,14 @@ impl<'g> Observed<'g> {
         let marked =
             (is_weighted || is_layered).then(|| Annotated::marks(given, mark)).transpose()?;
         let law = MarkLaw::count(marked.as_ref().map_or(given, |marked| marked), &meanings)?;
-        Ok(Self { given, marked, typical, law, null: Null::fit(given)? })
+        Ok(Self { given, marked, typical, law, null: Null::fit(given)?, tiers: false })
+    }
+
+    /// Whether it is evidence for roles that the degrees fall into distinct tiers, as those of a core
+    /// and its periphery do. By default the degrees are taken as given.
+    #[must_use]
+    pub fn with_tiers(self, tiers: bool) -> Self {
+        Self { tiers, ..self }
     }
 
     /// A part of this graph, whose `edges` have kept their marks.
@@ -54,7 +62,14 @@ impl<'g> Observed<'g> {
     /// As [`Observed::new`].
     pub fn part<'p>(&self, edges: &'p dyn EdgeSource) -> Result<Observed<'p>, Error> {
         let law = MarkLaw::count(edges, self.law.meanings())?;
-        Ok(Observed { given: edges, marked: None, typical: None, law, null: Null::fit(edges)? })
+        Ok(Observed {
+            given: edges,
+            marked: None,
+            typical: None,
+            law,
+            null: Null::fit(edges)?,
+            tiers: self.tiers,
+        })
     }
 
     /// The edges with their marks and headings, and without weights.

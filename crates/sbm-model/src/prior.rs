@@ -8,6 +8,8 @@ use libm::lgamma;
 /// The shapes that are tried, a factor of about three apart.
 const SHAPES: [f64; 9] = [0.1, 0.25, 0.6, 1.5, 4.0, 12.0, 50.0, 400.0, ALIKE];
 const ALIKE: f64 = 1e7;
+/// Of many cells, this many are enough to choose the prior.
+const ENOUGH_CELLS: usize = 512;
 /// Probabilities stay this far from 0 and 1.
 const MARGIN: f64 = 1e-12;
 
@@ -61,8 +63,7 @@ impl RatePrior {
             let precision = edges.clamp(0.0, prior.shape * cells.len() as f64);
             (prior, step as f64 * saved - 0.5 * precision.ln_1p() - shape_cost(prior.shape))
         };
-        // Of many cells, a part is enough to choose the prior.
-        let step = cells.len() / 512 + 1;
+        let step = cells.len() / ENOUGH_CELLS + 1;
         let some: Vec<Cell> = cells.iter().copied().step_by(step).collect();
         let pooled = Self { shape: ALIKE, mean: 1.0 }.centred(&some, 4);
         let fits = SHAPES.map(|shape| net(Self { shape, ..pooled }.centred(&some, 2), step));
@@ -115,15 +116,19 @@ impl RatePrior {
 pub(crate) fn own_laws(outcomes: &[(f64, f64)], width: usize) -> (Vec<f64>, f64) {
     let total = |cell: &[(f64, f64)]| cell.iter().map(|outcome| outcome.0).sum::<f64>();
     // A Dirichlet prior around the usual shares, as tight as fits best.
-    let saved = |shape: f64| {
+    let saved = |shape: f64, step: usize| {
         let pull = shape * width as f64;
-        let seen = outcomes.iter().filter(|outcome| outcome.0 > 0.0);
-        let gained: f64 = seen.map(|&(n, share)| ln_rising(pull * share, n) - n * share.ln()).sum();
-        let spent: f64 = outcomes.chunks(width).map(|cell| ln_rising(pull, total(cell))).sum();
-        (pull, gained - spent - shape_cost(shape) + shape_cost(ALIKE))
+        let of_cell = |cell: &[(f64, f64)]| {
+            let seen = cell.iter().filter(|outcome| outcome.0 > 0.0);
+            let gained = seen.map(|&(n, share)| ln_rising(pull * share, n) - n * share.ln());
+            gained.sum::<f64>() - ln_rising(pull, total(cell))
+        };
+        let cells = outcomes.chunks(width).step_by(step).map(of_cell);
+        step as f64 * cells.sum::<f64>() - shape_cost(shape) + shape_cost(ALIKE)
     };
-    let best = SHAPES.into_iter().map(saved).max_by(|a, b| a.1.total_cmp(&b.1));
-    let (pull, saved) = best.unwrap_or_default();
+    let fits = SHAPES.map(|shape| (shape, saved(shape, outcomes.len() / width / ENOUGH_CELLS + 1)));
+    let shape = fits.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(ALIKE, |best| best.0);
+    let (pull, saved) = (shape * width as f64, saved(shape, 1));
     let ratios = outcomes.chunks(width).flat_map(|cell| {
         let all = pull + total(cell);
         cell.iter().map(move |(n, share)| (pull + n / share) / all)
@@ -138,7 +143,9 @@ fn shape_cost(shape: f64) -> f64 {
 
 /// ln Γ(x + steps) − ln Γ(x). Stirling's series keeps it exact where x is huge.
 fn ln_rising(x: f64, steps: f64) -> f64 {
-    if x < 30.0 {
+    if steps == 0.0 {
+        return 0.0;
+    } else if x < 30.0 {
         return lgamma(x + steps) - lgamma(x);
     }
     let end = x + steps;

@@ -1,7 +1,7 @@
 //! The model's parameters, as moves and belief propagation use them.
 
 use crate::direction::leanings;
-use crate::prior::RatePrior;
+use crate::prior::{RatePrior, own_laws};
 use crate::{Blocks, Cell, Factors, MarkLaw, Tilt};
 
 /// The rates between communities stay within this factor of their pooled rate. With a factor of 2,
@@ -40,7 +40,7 @@ impl Rates {
         let (volume, between) = (blocks.volume(), blocks.pooled().between);
         let within: Vec<Cell> = (0..blocks.groups()).map(|r| blocks.cell(r, r, volume)).collect();
         let (prior, saved) = RatePrior::fit(&within);
-        let tilt = tilt(blocks, law, pattern);
+        let tilt = law.tilt(&blocks.inside_by_mark);
         // Friends may well have fewer edges than enemies.
         let is_denser = pattern == Pattern::Communities && !(law.is_signed() && tilt.slope > 0.0);
         let least = f64::from(is_denser) * between;
@@ -67,7 +67,7 @@ impl Rates {
     /// The factors of the edges, and the nats that they save on the same dense `blocks`.
     pub fn factors(&self, blocks: &Blocks, law: &MarkLaw) -> (Factors, f64) {
         let (groups, (matrix, saved)) = (self.own.len(), self.matrix(blocks));
-        let (free, saved_by_marks) = free_marks(blocks, law, self.pattern);
+        let (free, saved_by_marks) = free_marks(blocks, law, &self.tilt, self.pattern);
         let (leanings, saved_by_direction) = leanings(blocks);
         let mut pointing = matrix.clone();
         for ((r, s), ratios) in blocks.pairs().zip(leanings.chunks(2)) {
@@ -86,7 +86,7 @@ impl Rates {
                 factors.extend(cells().map(|(r, s)| {
                     let own_law =
                         free.get((r.max(s) * (r.max(s) + 1) / 2 + r.min(s)) * law.marks() + mark);
-                    rate(both_ways((r, s))) * own_law.unwrap_or(&tilted[usize::from(r == s)])
+                    rate(both_ways((r, s))) * tilted[usize::from(r == s)] * own_law.unwrap_or(&1.0)
                 }));
             }
         }
@@ -102,18 +102,20 @@ impl Rates {
     }
 }
 
-pub(crate) fn tilt(blocks: &Blocks, law: &MarkLaw, pattern: Pattern) -> Tilt {
-    match pattern {
-        Pattern::Communities => law.tilt(&blocks.inside_by_mark),
-        Pattern::Roles => Tilt::default(),
-    }
-}
-
-/// [`MarkLaw::free`] for the cells r ≥ s, row by row, where the pattern allows it.
-pub(crate) fn free_marks(blocks: &Blocks, law: &MarkLaw, pattern: Pattern) -> (Vec<f64>, f64) {
+/// Where the pattern allows it, a law of marks for each of the cells r ≥ s, row by row: how much more
+/// often than `tilt` has it each mark is there, and the nats that this saves.
+pub(crate) fn free_marks(
+    blocks: &Blocks,
+    law: &MarkLaw,
+    tilt: &Tilt,
+    pattern: Pattern,
+) -> (Vec<f64>, f64) {
     if pattern == Pattern::Communities || law.marks() == 1 || !blocks.is_dense() {
         return (Vec::new(), 0.0);
     }
-    let cells = (0..blocks.groups()).flat_map(|r| (0..=r).map(move |s| (r, s)));
-    law.free(cells.flat_map(|(r, s)| blocks.by_mark(r, s)))
+    let (shares, cells) =
+        (law.shares(tilt), (0..blocks.groups()).flat_map(|r| (0..=r).map(move |s| (r, s))));
+    let outcomes = cells
+        .flat_map(|(r, s)| blocks.by_mark(r, s).zip(shares[usize::from(r == s)].iter().copied()));
+    own_laws(&outcomes.collect::<Vec<_>>(), law.marks())
 }

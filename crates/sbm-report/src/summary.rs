@@ -13,6 +13,9 @@ pub fn summary(found: &Detection, guided: bool) -> Vec<String> {
     let (fragments, main) = (found.fragments(), sizes.len() - found.fragments());
     let is_divided =
         found.confidence().iter().filter(|p| !p.is_nan()).count() == sizes.iter().sum::<usize>();
+    let mut pieces = found.fragment_sizes().iter().peekable();
+    let own: Vec<usize> =
+        sizes.iter().copied().filter(|size| pieces.next_if_eq(&size).is_none()).collect();
     let mut lines = Vec::new();
     if main > 1 || main == 1 && found.has_structure() {
         let noun = match (found.pattern(), main) {
@@ -25,11 +28,11 @@ pub fn summary(found: &Detection, guided: bool) -> Vec<String> {
         } else {
             "one for each separate piece of the graph".into()
         };
-        lines.push(format!("found {main} {noun} {}, {route}", list(&sizes[..main])));
+        lines.push(format!("found {main} {noun} {}, {route}", list(&own)));
     }
     if fragments > 0 {
         let (each, pieces) =
-            (list(&sizes[main..]), if fragments == 1 { "fragment" } else { "fragments" });
+            (list(found.fragment_sizes()), if fragments == 1 { "fragment" } else { "fragments" });
         lines.push(format!(
             "found {fragments} {pieces} {each}: small detached pieces, each a community of its own"
         ));

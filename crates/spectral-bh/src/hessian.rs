@@ -42,6 +42,15 @@ impl<'g> BetheHessian<'g> {
         Ok(Self { operator: Operator::new(graph, Some(measurements)), seed: DEFAULT_SEED })
     }
 
+    /// The Hermitian Hessian of weights that are opposite in the two directions of an edge, such as its
+    /// [heading](sbm_core::heading). Its modes come in pairs, and show groups that edges pass through in
+    /// turn. They all count as [disassortative](crate::Side::Disassortative).
+    pub fn skew(graph: &'g dyn EdgeSource) -> Self {
+        let mut hessian = Self::new(graph);
+        hessian.operator.skew = true;
+        hessian
+    }
+
     /// Seeds the starting vectors and the rounding.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {

@@ -31,6 +31,9 @@ pub(crate) struct Operator<'g> {
     kept: Option<Vec<f32>>,
     /// Present where each pass turns the weights into couplings anew.
     gain: Option<f32>,
+    /// Whether W changes its sign with the direction. Its eigenvalues are then ±iθ, and each θ has two
+    /// real vectors.
+    pub skew: bool,
     /// The first pass that failed. It spoils every later result.
     failure: OnceLock<sbm_core::Error>,
 }
@@ -46,6 +49,7 @@ impl<'g> Operator<'g> {
             scale: 1.0,
             kept: weights.map(<[_]>::to_vec),
             gain: None,
+            skew: false,
             failure: OnceLock::new(),
         };
         operator.linked = operator.per_node(|rows, node| !rows.arcs(node).is_empty());

@@ -123,7 +123,7 @@ impl<'a> State<'a> {
         let (old, groups) = (&self.model.rates.values, self.groups);
         let arcs: Vec<f64> =
             totals.pairs.iter().zip(old).map(|(pairs, rate)| pairs * rate).collect();
-        let blocks = Blocks::from_arcs(totals.sizes.clone(), arcs.clone(), self.law.marks());
+        let blocks = Blocks::from_arcs(totals.sizes.clone(), &arcs, self.law.marks());
         let (mut fitted, saved) =
             Rates::fit(&blocks, self.law, self.pattern).factors(&blocks, self.law);
         let (nodes, volume) = (blocks.sizes.iter().sum::<f64>(), blocks.volume());

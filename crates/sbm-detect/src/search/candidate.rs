@@ -83,12 +83,14 @@ impl Search<'_> {
             sure.clone().map(|confidence| 1.0 - confidence).sum::<f32>() / sure.count() as f32;
         let settled = doubt < SETTLED_DOUBT || moved.communities() > BeliefPropagation::MOST_GROUPS;
         let is_auto = self.options.refinement == Refinement::Auto;
-        if is_auto && settled {
+        if is_auto && settled && self.known.is_none() {
             return Ok(moved);
         }
         let polished = self.polish((moved.method, moved.pattern), &moved.refined.partition)?;
         // Belief propagation assumes a tree. Among many short cycles it can drift to a worse fit.
-        let has_drifted = self.is_decisive(&moved) && polished.bound() < KEPT * moved.bound();
+        let has_drifted = self.known.is_none()
+            && self.is_decisive(&moved)
+            && polished.bound() < KEPT * moved.bound();
         Ok(if is_auto && has_drifted { moved } else { polished })
     }
 
@@ -153,8 +155,10 @@ impl Search<'_> {
         };
         tracing::debug!("{:?}", found.attempt());
         self.log.attempts.push(found.attempt());
-        let tells = found.is_convincing() && found.refined.fit.tilt().slope > 0.0;
-        self.weights_tell = self.weights_tell.max(Some(true).filter(|_| tells));
+        let tilt = Some(found.refined.fit.tilt()).filter(|_| found.is_convincing());
+        self.weights_tell =
+            self.weights_tell.max(tilt.filter(|tilt| tilt.slope > 0.0).map(|_| true));
+        self.layers_tell = tilt.filter(|tilt| tilt.by_layer).or(self.layers_tell);
         found
     }
 }

@@ -1,7 +1,6 @@
 //! What an earlier result proposes.
 
 use sbm_core::{Partition, UNASSIGNED};
-use sbm_model::Pattern;
 
 use super::Search;
 use super::candidate::Candidate;
@@ -22,7 +21,7 @@ impl Search<'_> {
             }
             None => start,
         };
-        self.polish((Method::Spread, Pattern::Communities), &start)
+        self.polish((Method::Spread, self.pattern()), &start)
     }
 
     /// Refines `start` by the criterion that chose `fresh`, and keeps it if it is about as good.

@@ -19,7 +19,10 @@ impl Search<'_> {
         // Where most nodes are known, their neighbours are as good a start as any method's.
         if classes == 1 || 2 * known.partition().assigned().count() >= self.observed.null().nodes()
         {
-            return self.polish(SPREAD, known.partition());
+            return self.polish((Method::Spread, self.pattern()), known.partition());
+        } else if self.pattern() == Pattern::Roles {
+            // A role need not spread to the neighbours.
+            return self.propose();
         } else if classes > self.most_modes() + 1 {
             // Diffusion costs time and memory for each class, and moves do not.
             let mut found = vec![self.polish(SPREAD, known.partition())?];

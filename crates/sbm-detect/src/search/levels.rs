@@ -4,7 +4,7 @@ use sbm_core::{Partition, Scores, Tally, UNASSIGNED};
 use sbm_model::{Pattern, Pooled};
 
 use super::Search;
-use super::candidate::Candidate;
+use super::candidate::{Candidate, best};
 use super::moves::modularity;
 use crate::policy::{
     COARSE_RESOLUTION, KEPT, LEAST_BUNCHING, NESTED, REPRODUCED, SPARE_WORK, TOO_SMALL,
@@ -17,7 +17,8 @@ impl Search<'_> {
         &mut self,
         fine: Candidate,
     ) -> Result<(Candidate, Option<Partition>), Error> {
-        let may_change = matches!(self.options.method, Method::Auto | Method::Multilevel);
+        let may_change = matches!(self.options.method, Method::Auto | Method::Multilevel)
+            && self.pattern() == Pattern::Communities;
         if may_change && let Some(found) = self.beyond_evidence(&fine)? {
             return Ok((found, None));
         }
@@ -38,9 +39,10 @@ impl Search<'_> {
         let is_open = may_be_patches && coarse.occupied() > 1;
         // Groups that each border on only a few others are like tiles, and must be found more exactly.
         let needed = REPRODUCED.max(1.0 - bunching.max(1.0).recip());
-        let again = |search: &Self| search.agreement(&fine.refined.partition, &families);
+        let again =
+            |search: &Self| search.is_reproduced(&fine.refined.partition, &families, needed);
         let between = |finer: usize, level: &Partition| (2..finer).contains(&level.occupied());
-        if is_open && (bunched && nested < NESTED || self.timed("levels", again)? < needed) {
+        if is_open && (bunched && nested < NESTED || !self.timed("levels", again)?) {
             let finer = between(fine.communities(), &coarse).then_some(fine.refined.partition);
             return Ok((
                 Candidate { is_pruned: true, ..self.modular(&coarse, resolution)? },
@@ -69,20 +71,41 @@ impl Search<'_> {
             && (!found_nothing || edges > TOO_SMALL || self.beats_rewiring(None)?)
             && self.beats_rewiring(Some(&fine.refined.partition))?;
         self.log.notes.extend(beats.then_some(Note::BeatsRewiring));
-        (beats || found_nothing && edges <= TOO_SMALL)
-            .then(|| self.modular(&modular, resolution))
-            .transpose()
+        if !(beats || found_nothing && edges <= TOO_SMALL) {
+            return Ok(None);
+        }
+        let (coarse, lower) = self.modular_level(fine, COARSE_RESOLUTION)?;
+        Ok(best(vec![self.modular(&modular, resolution)?, self.modular(&coarse, lower)?]))
+    }
+
+    /// Whether a second search agrees with `fine` as well as `needed`. Groups are easier to find in a
+    /// part of the graph, so a narrow success is tried again on a larger part.
+    fn is_reproduced(
+        &self,
+        fine: &Partition,
+        families: &Partition,
+        needed: f64,
+    ) -> Result<bool, Error> {
+        let first = self.agreement(fine, families, SPARE_WORK)?;
+        let is_narrow = (needed..needed.midpoint(1.0)).contains(&first)
+            && 2 * self.edges().edge_count() > SPARE_WORK;
+        Ok(needed
+            <= if is_narrow { self.agreement(fine, families, 4 * SPARE_WORK)? } else { first })
     }
 
     /// How nearly a search with another seed finds the groups of `fine` again, among the first of their
-    /// `families`. Groups too large for that are no patches.
-    fn agreement(&self, fine: &Partition, families: &Partition) -> Result<f64, Error> {
+    /// `families` whose edges' ends fit in `room`. Groups too large for that are no patches.
+    fn agreement(
+        &self,
+        fine: &Partition,
+        families: &Partition,
+        mut room: usize,
+    ) -> Result<f64, Error> {
         let mut groups = fine.members();
         groups.sort_by_key(|members| members.first().map(|&node| families[node as usize]));
         let ends = |members: &Vec<u32>| {
             members.iter().map(|&node| self.edges().degree(node as usize)).sum::<usize>()
         };
-        let mut room = SPARE_WORK;
         groups.retain(|members| room.checked_sub(ends(members)).map(|left| room = left).is_some());
         let mut part = groups.concat();
         part.sort_unstable();

@@ -10,18 +10,20 @@ mod levels;
 mod loops;
 mod moves;
 mod rewiring;
+mod roles;
 mod shape;
 mod spectral;
 
 use std::time::Instant;
 
 use sbm_core::{EdgeSource, KnownLabels, Partition};
-use sbm_model::{Observed, Pattern};
+use sbm_model::{Observed, Pattern, Tilt};
 
 use crate::detection::Log;
 use crate::policy::{CONVINCING, TOO_SMALL};
 use crate::{Error, Method, Note, Options, Verdict};
 use candidate::{Candidate, best};
+use spectral::View;
 
 pub(crate) struct Outcome {
     pub chosen: Candidate,
@@ -43,12 +45,16 @@ pub(crate) struct Search<'a> {
     known: Option<&'a KnownLabels>,
     /// The most groups that the graph has been shown to have.
     shown: usize,
-    /// Whether the Bethe Hessian has been asked.
-    counted: bool,
+    /// The spectra that have been asked.
+    counted: Vec<View>,
+    /// Whether one of them has a mode that only roles explain.
+    shows_roles: bool,
     /// Whether the graph has many short cycles.
     loopy: bool,
     /// Whether the weights say something about the groups, once that is known.
     weights_tell: Option<bool>,
+    /// What the layers say about them, if anything.
+    layers_tell: Option<Tilt>,
     pub log: Log,
 }
 
@@ -67,14 +73,17 @@ impl<'a> Search<'a> {
             groups,
             known,
             shown: 1,
-            counted: false,
+            counted: Vec::new(),
+            shows_roles: false,
+
             loopy: false,
             // Where nothing can be told, weights are taken on trust.
-            weights_tell: match (observed.law().marks(), observed.edges().edge_count()) {
-                (1, _) => Some(false),
+            weights_tell: match (observed.law().is_weighted(), observed.edges().edge_count()) {
+                (false, _) => Some(false),
                 (_, ..=TOO_SMALL) => Some(true),
                 _ => None,
             },
+            layers_tell: None,
             log: Log::default(),
         }
     }
@@ -134,7 +143,9 @@ impl<'a> Search<'a> {
         let many = self.groups > Some(self.most_modes() + 1);
         let local = method == Method::Multilevel || auto && (many || self.loopy);
         let mut found = Vec::from_iter(local.then(|| self.by_moves()).transpose()?);
-        let decisive = self.groups.is_none() && found.iter().any(|moved| self.is_decisive(moved));
+        let decisive = self.groups.is_none()
+            && self.pattern() == Pattern::Communities
+            && found.iter().any(|moved| self.is_decisive(moved));
         if method != Method::Multilevel && !(auto && (decisive || many)) {
             let (spectral, complete) = self.by_spectrum(self.most_modes(), auto)?;
             found.extend(spectral);
@@ -142,7 +153,9 @@ impl<'a> Search<'a> {
             if !complete && self.groups.is_none() && !found.iter().any(Candidate::is_convincing) {
                 found.extend(self.by_spectrum(self.last_modes(), false)?.0);
             }
-            if let Some(groups) = self.groups.filter(|_| auto && local) {
+            if let Some(groups) =
+                self.groups.filter(|_| auto && local && self.pattern() == Pattern::Communities)
+            {
                 found.push(self.by_embedding(groups)?);
                 self.keep_modular(&mut found)?;
             }
@@ -151,7 +164,17 @@ impl<'a> Search<'a> {
         let stands =
             |found: &Candidate| found.method != Method::Multilevel || found.is_convincing();
         found.retain(|found| self.groups.is_some() || stands(found) && found.communities() > 1);
-        let found = match best(found) {
+        let mut found = best(found);
+        // Faint communities among many short cycles may be a side effect of roles or of direction.
+        let is_doubtful =
+            self.loopy && !decisive && (self.shows_roles || self.observed.null().is_directed());
+        let may_be_roles = |found: &Candidate| is_doubtful || found.pattern == Pattern::Roles;
+        let seeks_roles = self.pattern() == Pattern::Roles
+            || auto && self.groups.is_none() && found.as_ref().map_or(is_doubtful, may_be_roles);
+        if seeks_roles && method != Method::Bethe {
+            found = self.or_roles(found)?;
+        }
+        let found = match found {
             Some(found) => found,
             None => self.undivided(&self.edges().components()?)?,
         };

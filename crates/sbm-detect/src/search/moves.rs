@@ -1,7 +1,7 @@
 //! What multilevel moves propose.
 
 use refine::{BlockMoves, Multilevel};
-use sbm_core::{EdgeSource, Partition};
+use sbm_core::{Annotated, EdgeSource, Partition};
 use sbm_model::Pattern;
 
 use super::Search;
@@ -31,10 +31,7 @@ impl Search<'_> {
         } else if self.groups.is_none() && !moved.is_convincing() {
             return Ok(moved);
         }
-        match self.known {
-            Some(_) => self.polish(MOVES, &moved.refined.partition),
-            None => self.polish_moved(moved),
-        }
+        self.polish_moved(moved)
     }
 
     pub(super) fn free_moves(&mut self) -> Result<Candidate, Error> {
@@ -89,15 +86,23 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Runs `work` on the edges that modularity is to see: with weights only if those say something.
+    /// Runs `work` on the edges that modularity is to see: with weights only if the marks say something.
+    /// Where cycles are too few to show that, enmity is taken on trust.
     pub(super) fn with_weights<T>(
         &self,
         work: impl FnOnce(&dyn EdgeSource) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        match self.options.resolution {
-            Some(_) => work(self.observed.given()),
-            None if self.weights_tell == Some(true) => work(&self.observed.typical_weights()?),
-            None => work(self.edges()),
+        let is_trusted = self.observed.law().is_signed() && self.has_few_cycles();
+        match (self.options.resolution, self.layers_tell) {
+            (Some(_), _) => work(self.observed.given()),
+            (_, Some(tilt)) => {
+                let weights = tilt.odds.map(|odds| (odds / 2.0).exp() as f32);
+                work(&Annotated::weights(self.edges(), |rows, _, arc| weights[rows.mark(arc)])?)
+            }
+            _ if self.weights_tell == Some(true) || is_trusted => {
+                work(&self.observed.typical_weights()?)
+            }
+            _ => work(self.edges()),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What the Bethe Hessian and the triplet embedding propose.
 
-use sbm_core::{Annotated, EdgeSource, Partition, UNASSIGNED};
+use sbm_core::{Annotated, EdgeSource, Partition, Rows, UNASSIGNED};
 use sbm_model::Pattern;
 use spectral_bh::{BetheHessian, Side, Spectrum};
 use triplet_embed::Triplet;
@@ -8,17 +8,33 @@ use triplet_embed::Triplet;
 use super::Search;
 use super::candidate::{Candidate, best};
 use crate::policy::{
-    DOUBTFUL_MARGINS, EXPLAINED, MOST_MODES, MOST_STREAMED_MODES, NARROW, TOO_SMALL, WEIGHT_MARGIN,
+    DOUBTFUL_MARGINS, EXPLAINED, HIDDEN_STAGES, MOST_MODES, MOST_STREAMED_MODES, NARROW, TOO_SMALL,
+    WEIGHT_MARGIN,
 };
 use crate::{Error, Method, Note};
+
+/// What couples the ends of an edge in a spectrum.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum View {
+    Edges,
+    /// The rank of its weight about the median.
+    Weights,
+    /// Its being in this one of the layers or not.
+    Layer(usize),
+    Direction,
+}
 
 /// The modes of a spectrum that stand for groups.
 struct Shown {
     spectrum: Spectrum,
     modes: Vec<usize>,
     pattern: Pattern,
+    /// Whether there are modes that only roles explain.
+    has_roles: bool,
     /// The number of groups that they prove.
     groups: usize,
+    /// How many more they may stand for: a cycle of any length can show as one pair of modes.
+    hidden: usize,
     /// Whether the last of them is close to the bulk.
     doubtful: bool,
     /// Whether the solver stopped at its limit, with more to be found.
@@ -34,7 +50,16 @@ impl Search<'_> {
         self.edges().in_memory().map_or(MOST_STREAMED_MODES, |_| MOST_MODES[1])
     }
 
-    /// The candidates from the spectra of the edges and of their weights, and whether the spectra
+    fn views(&self) -> Vec<View> {
+        let law = self.observed.law();
+        // Where each edge is in one of two layers, either says as much as both.
+        let layers = (0..law.layers().count().min(law.marks() - 1)).map(View::Layer);
+        let weights = law.is_weighted().then_some(View::Weights);
+        let direction = self.observed.null().is_directed().then_some(View::Direction);
+        [View::Edges].into_iter().chain(weights).chain(layers).chain(direction).collect()
+    }
+
+    /// The candidates from the spectra of the edges and of their marks, and whether the spectra
     /// account for the groups. Those with more than `most` modes give none if there is `another` way.
     pub(super) fn by_spectrum(
         &mut self,
@@ -42,29 +67,34 @@ impl Search<'_> {
         another: bool,
     ) -> Result<(Vec<Candidate>, bool), Error> {
         let (mut found, mut complete) = (Vec::new(), true);
-        for by_weight in [false, true].into_iter().take(self.observed.law().marks()) {
-            let shown = self.modes(by_weight, most, self.groups.filter(|_| !by_weight))?;
+        for view in self.views() {
+            // Once groups are shown, refinement learns what layers and direction say about them.
+            let is_settled =
+                self.shown >= self.groups.unwrap_or(2).max(2) && !self.loopy && !self.options.roles;
+            if is_settled && matches!(view, View::Layer(_) | View::Direction) {
+                break;
+            }
+            let groups = self.groups.filter(|_| view == View::Edges);
+            let shown = self.modes(view, most, groups)?;
             let is_narrow =
                 |&mode: &usize| shown.spectrum.spread(mode) * (shown.groups as f64) < NARROW;
             complete &= !(shown.overflows || shown.doubtful)
                 && (shown.groups < 2 || !shown.modes.iter().any(is_narrow));
-            let wanted = shown.groups > 1 || self.groups.is_some() && !by_weight;
             let postponed =
                 shown.overflows && self.groups.is_none() && (another || most < self.last_modes());
-            if wanted && !postponed {
+            if (shown.groups > 1 || groups.is_some()) && !postponed {
                 found.extend(self.rounded(shown)?);
             }
         }
         Ok((found, complete && self.shown >= self.groups.unwrap_or(0)))
     }
 
-    /// Whether the edges or their weights have a mode beyond what the degrees explain.
+    /// Whether the edges or their marks have a mode beyond what the degrees explain.
     pub(super) fn shows_modes(&mut self) -> Result<bool, Error> {
-        if !self.counted {
-            self.modes(false, 3, None)?;
-        }
-        if self.shown < 2 {
-            self.examine_weights()?;
+        for view in self.views() {
+            if self.shown < 2 && !self.counted.contains(&view) {
+                self.modes(view, 3, None)?;
+            }
         }
         Ok(self.shown > 1)
     }
@@ -72,99 +102,139 @@ impl Search<'_> {
     /// Whether the weights say something. Their own spectrum decides, if nothing has so far.
     pub(super) fn examine_weights(&mut self) -> Result<bool, Error> {
         if self.weights_tell.is_none() {
-            self.modes(true, 3, None)?;
+            self.modes(View::Weights, 3, None)?;
         }
         Ok(self.weights_tell == Some(true))
     }
 
-    /// The partition by the modes of the edges, if they show exactly this many `groups`.
+    /// The partition by the first spectrum that shows groups, if it shows exactly this many.
     pub(super) fn by_exact_spectrum(
         &mut self,
         groups: usize,
     ) -> Result<Option<(Pattern, Partition)>, Error> {
-        let Shown { spectrum, modes, pattern, groups: shown, overflows, .. } =
-            self.modes(false, groups, None)?;
-        let rounded = || self.placed(spectrum.partition(&modes, groups, self.options.seed).ok());
-        Ok((shown == groups && !overflows).then(|| (pattern, rounded())))
+        for view in self.views() {
+            let Shown { spectrum, modes, pattern, groups: shown, hidden, overflows, .. } =
+                self.modes(view, groups, None)?;
+            let rounded =
+                || self.placed(spectrum.partition(&modes, groups, self.options.seed).ok());
+            if shown > 1 {
+                return Ok(((shown..=shown + hidden).contains(&groups) && !overflows)
+                    .then(|| (pattern, rounded())));
+            }
+        }
+        Ok(None)
     }
 
-    /// The spectrum of the edges, or of their weights' ranks about the median. With a number of
-    /// `groups` it has enough modes for that many, whether they are structure or not.
-    fn modes(
-        &mut self,
-        by_weight: bool,
-        most: usize,
-        groups: Option<usize>,
-    ) -> Result<Shown, Error> {
+    /// The edges as `view` couples them; none for the edges as they are.
+    fn coupled(&self, view: View) -> Result<Option<Annotated<'_, f32>>, Error> {
+        let law = self.observed.law();
+        let by_mark: Vec<f64> = match view {
+            View::Edges => return Ok(None),
+            View::Weights => law.ranks().iter().map(|rank| rank - 0.5).collect(),
+            View::Layer(layer) => law.layers().nth(layer).unwrap_or_default().to_vec(),
+            View::Direction => Vec::new(),
+        };
+        let coupling = move |rows: &Rows, _, arc| {
+            by_mark.get(rows.mark(arc)).map_or(rows.heading(arc).into(), |&value| value as f32)
+        };
+        Ok(Some(Annotated::weights(self.edges(), coupling)?))
+    }
+
+    /// With a number of `groups` the spectrum has enough modes for that many, whether they are
+    /// structure or not.
+    fn modes(&mut self, view: View, most: usize, groups: Option<usize>) -> Result<Shown, Error> {
         let shown = self.timed("bethe", |search| -> Result<_, Error> {
-            let ranks = search.observed.law().ranks();
-            let centred = |rows: &sbm_core::Rows, _, arc| ranks[rows.mark(arc)] as f32 - 0.5;
-            let centred =
-                by_weight.then(|| Annotated::weights(search.edges(), centred)).transpose()?;
-            let edges = centred.as_ref().map_or(search.edges(), |centred| centred);
-            let hessian = BetheHessian::new(edges).seed(search.options.seed);
+            let coupled = search.coupled(view)?;
+            let edges = coupled.as_ref().map_or(search.edges(), |coupled| coupled);
+            let hessian = if view == View::Direction {
+                BetheHessian::skew(edges)
+            } else {
+                BetheHessian::new(edges)
+            };
+            let hessian = hessian.seed(search.options.seed);
             let Some(groups) = groups else {
-                return Ok(search.select(&hessian, hessian.count(most)?, most, by_weight));
+                return Ok(search.select(&hessian, hessian.count(most)?, most, view));
             };
             let (spectrum, modes) = hessian.modes_for(groups)?;
             if modes.iter().all(|&mode| spectrum.modes()[mode].side == Side::Assortative) {
-                return Ok(Shown { modes, ..search.select(&hessian, spectrum, usize::MAX, false) });
+                return Ok(Shown { modes, ..search.select(&hessian, spectrum, usize::MAX, view) });
             }
             // Half of a bipartite graph's modes only mirror the others.
             let most = (2 * groups + 1).min(most.max(groups));
-            Ok(search.select(&hessian, hessian.count(most)?, usize::MAX, false))
+            Ok(search.select(&hessian, hessian.count(most)?, usize::MAX, view))
         })?;
         // The margins do not hold for a handful of edges.
         self.shown =
             self.shown.max(shown.groups * usize::from(self.edges().edge_count() > TOO_SMALL));
-        if by_weight {
-            self.weights_tell = self.weights_tell.max(Some(shown.groups > 1));
-        } else {
-            (self.log.spectrum, self.counted) = (shown.spectrum.modes().to_vec(), true);
+        self.counted.push(view);
+        self.shows_roles |= shown.has_roles;
+        match view {
+            View::Weights => self.weights_tell = self.weights_tell.max(Some(shown.groups > 1)),
+            View::Edges => self.log.spectrum = shown.spectrum.modes().to_vec(),
+            _ => {}
         }
         Ok(shown)
     }
 
     /// The modes of communities if there are enough, and else those of roles. Among the modes of the
-    /// edges one reflects the degrees; those of the weights have none such.
-    fn select(
-        &self,
-        hessian: &BetheHessian,
-        spectrum: Spectrum,
-        most: usize,
-        by_weight: bool,
-    ) -> Shown {
-        let (null, all) = (self.observed.null(), spectrum.modes());
-        let wider = f64::from(by_weight) * WEIGHT_MARGIN * (null.nodes() as f64).powf(-2.0 / 3.0);
+    /// edges one reflects the degrees; the other views have none such.
+    fn select(&self, hessian: &BetheHessian, spectrum: Spectrum, most: usize, view: View) -> Shown {
+        let (null, all, unseen) =
+            (self.observed.null(), spectrum.modes(), usize::from(view != View::Edges));
+        // Each layer is tried on both sides, and the more trials the further chance reaches.
+        let trials = if let View::Layer(_) = view {
+            2 * self.observed.law().layers().count()
+        } else {
+            unseen
+        };
+        let wider =
+            (trials as f64).powf(0.25) * WEIGHT_MARGIN * (null.nodes() as f64).powf(-2.0 / 3.0);
         let margin = hessian.margin().max(wider);
         let negative = (0..all.len()).filter(|&mode| all[mode].eigenvalue < -margin);
-        let is_assortative = |mode: &usize| all[*mode].side == Side::Assortative;
+        // A layer may as well be the one between communities.
+        let is_assortative =
+            |mode: &usize| all[*mode].side == Side::Assortative || matches!(view, View::Layer(_));
         let says_more = |mode: &usize| {
-            is_assortative(mode) && !by_weight || null.explained(spectrum.vector(*mode)) < EXPLAINED
+            is_assortative(mode) && view == View::Edges
+                || null.explained(spectrum.vector(*mode)) < EXPLAINED
         };
         let roles: Vec<usize> = negative.filter(says_more).collect();
         let communities: Vec<usize> = roles.iter().copied().filter(is_assortative).collect();
-        let suffices = |wanted: usize| communities.len() < wanted && wanted <= roles.len();
-        let only_roles = suffices(2) || self.groups.is_some_and(suffices);
-        let (modes, pattern) = match only_roles && !by_weight && !null.is_bipartite() {
+        let suffices = |wanted: usize| {
+            (communities.len() + unseen + 1..=roles.len() + unseen).contains(&wanted)
+        };
+        // Each mode of a bipartite graph has a mirror image, and light edges inside are no structure by default.
+        let has_roles =
+            roles.len() > communities.len() && view != View::Weights && !null.is_bipartite();
+        let only_roles = has_roles && (suffices(2) || self.groups.is_some_and(suffices));
+        let (modes, pattern) = match only_roles || self.pattern() == Pattern::Roles {
             true => (roles, Pattern::Roles),
             false => (communities, Pattern::Communities),
         };
-        let groups = modes.len() + usize::from(by_weight);
+        let groups = modes.len() + unseen;
         let weakest = modes.last().map_or(0.0, |&mode| -all[mode].eigenvalue);
         let doubtful = groups > 2 && weakest < DOUBTFUL_MARGINS * margin;
-        Shown { overflows: all.len() > most, spectrum, modes, pattern, groups, doubtful }
+        Shown {
+            overflows: all.len() > most,
+            spectrum,
+            modes,
+            pattern,
+            has_roles,
+            groups,
+            hidden: HIDDEN_STAGES * usize::from(view == View::Direction),
+            doubtful,
+        }
     }
 
     fn rounded(&mut self, shown: Shown) -> Result<Vec<Candidate>, Error> {
-        let Shown { spectrum, modes, pattern, groups, doubtful, overflows } = shown;
+        let Shown { spectrum, modes, pattern, groups, hidden, doubtful, overflows, .. } = shown;
         let limited = overflows && self.groups.is_none();
         self.log.notes.extend(limited.then_some(Note::CountLimited { limit: groups }));
         if self.options.method == Method::Triplet {
             return Ok(vec![self.by_embedding(self.groups.unwrap_or(groups))?]);
         }
         let fewest = groups - usize::from(doubtful);
-        let counts = self.groups.map_or(fewest..=groups, |groups| groups..=groups);
+        let counts = self.groups.map_or(fewest..=groups + hidden, |groups| groups..=groups);
         let starts = self.timed("bethe", |search| {
             let modes = |count: usize| &modes[..count.min(modes.len())];
             let round = |count| spectrum.partition(modes(count), count, search.options.seed);
@@ -172,17 +242,30 @@ impl Search<'_> {
         });
         let converged = spectrum.converged();
         drop(spectrum);
-        let polished = starts.iter().map(|start| {
-            let mut found = self.polish((Method::Bethe, pattern), start)?;
-            found.refined.converged &= converged;
-            Ok(found)
-        });
-        polished.collect()
+        let mut found: Vec<Candidate> = Vec::new();
+        for start in &starts {
+            let mut next = self.polish((Method::Bethe, pattern), start)?;
+            next.refined.converged &= converged;
+            // Convincing groups can be split by their evidence, which is quicker.
+            let is_worse = |last: &Candidate| {
+                let (old, new) = last.refined.evidence().beside(&next.refined.evidence());
+                new < old
+            };
+            let is_last = start.community_count() >= groups
+                && (next.is_convincing() || found.last().is_some_and(is_worse));
+            found.push(next);
+            if is_last {
+                break;
+            }
+        }
+        Ok(found)
     }
 
     pub(super) fn by_embedding(&mut self, groups: usize) -> Result<Candidate, Error> {
         let mut found = Vec::new();
-        for weighted in [false, true].into_iter().take(self.observed.law().marks()) {
+        for weighted in
+            [false, true].into_iter().take(1 + usize::from(self.observed.law().is_weighted()))
+        {
             let (start, converged) = self.timed("triplet", |search| -> Result<_, Error> {
                 let crate::Options { trainer, seed, .. } = *search.options;
                 let mut triplet = Triplet::default().trainer(trainer).seed(seed).groups(groups);

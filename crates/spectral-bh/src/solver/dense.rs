@@ -1,9 +1,8 @@
 //! The whole spectrum of a graph too small for a block of vectors to pay.
 
-use linfa_linalg::eigh::Eigh;
 use ndarray::Array2;
 
-use super::{Eigenpairs, Order, Ritz};
+use super::{Eigenpairs, Order, Ritz, eigenpairs};
 use crate::Error;
 use crate::operator::Operator;
 
@@ -25,7 +24,7 @@ pub(super) fn solve(operator: &Operator, order: Order, count: usize) -> Result<E
             }
         }
     });
-    let (values, vectors) = matrix.eigh().map_err(Error::factorisation)?;
+    let (values, vectors) = eigenpairs(&matrix, operator.skew)?;
     let mut columns: Vec<usize> = (0..nodes).collect();
     columns.sort_by(|&a, &b| order.compare(values[a], values[b]));
     columns.truncate(count);

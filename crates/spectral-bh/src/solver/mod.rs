@@ -9,6 +9,9 @@ mod subspace;
 
 use std::cmp::Ordering;
 
+use linfa_linalg::eigh::Eigh;
+use ndarray::{Array1, Array2};
+
 use crate::Error;
 use crate::operator::Operator;
 use subspace::Subspace;
@@ -63,6 +66,14 @@ impl Ritz {
     }
 }
 
+/// The eigenvalues and vectors of a small `matrix`. Those of a `skew` one are given as −|θ|.
+fn eigenpairs(matrix: &Array2<f64>, skew: bool) -> Result<(Array1<f64>, Array2<f64>), Error> {
+    let part = (matrix + &matrix.t() * if skew { -1.0 } else { 1.0 }) / 2.0;
+    let symmetric = if skew { part.t().dot(&part) } else { part };
+    let (values, vectors) = symmetric.eigh().map_err(Error::factorisation)?;
+    Ok((values.mapv(|value| if skew { -value.max(0.0).sqrt() } else { value }), vectors))
+}
+
 pub(crate) struct Eigenpairs {
     pub ritz: Vec<Ritz>,
     /// One row per node, one column per pair.
@@ -78,6 +89,10 @@ pub(crate) fn largest(
     tolerance: f64,
     seed: u64,
 ) -> Result<Eigenpairs, Error> {
+    if operator.skew {
+        // Its spectrum is the same on both sides.
+        return outliers(operator, Goal::Leading(count), 0.0, seed);
+    }
     let width = kernel::width_for(count + 2);
     if is_small(operator, width) {
         return dense::solve(operator, Order::Largest, count);

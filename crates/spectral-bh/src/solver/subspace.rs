@@ -5,7 +5,6 @@
 //! rotated to its Ritz vectors; rotating the previous block alike keeps the recurrence going.
 
 use linfa_linalg::cholesky::Cholesky;
-use linfa_linalg::eigh::Eigh;
 use linfa_linalg::triangular::{SolveTriangular, UPLO};
 use ndarray::{Array2, Array3, Axis};
 use rand::Rng;
@@ -14,7 +13,7 @@ use sbm_core::memory::{AlignedFloats, reserved};
 use sbm_core::{progress, random};
 
 use super::kernel::{self, Recurrence};
-use super::{Eigenpairs, Order, Ritz};
+use super::{Eigenpairs, Order, Ritz, eigenpairs};
 use crate::Error;
 use crate::operator::Operator;
 
@@ -113,13 +112,17 @@ impl<'o> Subspace<'o> {
         self.previous.chunks_exact(width).for_each(|row| vectors.extend(&row[..count]));
         let ritz =
             sums.iter().map(|[xx, xy, yy]| Ritz::new(xy / xx.max(1e-30), yy / xx.max(1e-30)));
-        Eigenpairs { ritz: ritz.collect(), vectors, steps: self.steps + 1, converged }
+        // A skew matrix turns each vector into its partner, so one alone does not show the value.
+        let ritz = if self.operator.skew { self.ritz[..count].to_vec() } else { ritz.collect() };
+        Eigenpairs { ritz, vectors, steps: self.steps + 1, converged }
     }
 
     /// Writes the next block over `previous`.
     fn step(&mut self, measure: bool) -> Array3<f64> {
         let (centre, half) = self.centre_and_half();
-        let (factor, old) = if self.restarted { (1.0, 0.0) } else { (2.0, -1.0) };
+        // On an imaginary spectrum every other term of the recurrence changes its sign.
+        let old = if self.operator.skew { 1.0 } else { -1.0 };
+        let (factor, old) = if self.restarted { (1.0, 0.0) } else { (2.0, old) };
         let (product, own) = ((factor / half) as f32, (-factor * centre / half) as f32);
         (self.restarted, self.steps) = (false, self.steps + 1);
         let blocks = (&*self.current, &mut *self.previous);
@@ -158,8 +161,7 @@ impl<'o> Subspace<'o> {
             factor.ok_or_else(|| Error::Factorisation("the block lost its rank".into()))?;
         let whiten = factor.solve_triangular(&scales, UPLO::Lower).map_err(Error::factorisation)?;
         let small = whiten.dot(&projected).dot(&whiten.t());
-        let (values, vectors) =
-            ((&small + &small.t()) / 2.0).eigh().map_err(Error::factorisation)?;
+        let (values, vectors) = eigenpairs(&small, self.operator.skew)?;
 
         let mut columns: Vec<usize> = (0..self.width).collect();
         columns.sort_by(|&a, &b| self.order.compare(values[a], values[b]));

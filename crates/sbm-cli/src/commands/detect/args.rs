@@ -29,6 +29,10 @@ pub struct Args {
     #[arg(short = 'k', long, value_name = "K", value_parser = value_parser!(u32).range(1..), help_heading = GUIDE)]
     pub communities: Option<u32>,
 
+    /// Find roles in place of communities: groups that link to the same kinds of node, such as cell types, the levels of a food web, or a core and its periphery
+    #[arg(long, conflicts_with = "resolution", help_heading = GUIDE)]
+    pub roles: bool,
+
     /// Nodes whose labels are known; the communities take these names
     #[arg(long, value_name = "LABELS", help_heading = GUIDE)]
     pub known: Option<PathBuf>,
@@ -129,6 +133,7 @@ impl Args {
         let (convex, regular) = self.exact.options();
         Options {
             communities: self.communities.map(|k| k as usize),
+            roles: self.roles,
             method: self.method(),
             refinement: match self.refine {
                 RefinementName::Auto => Refinement::Auto,
