@@ -26,7 +26,7 @@ pub fn with_hint(
     let for_any_table = match error.kind() {
         ErrorKind::AmbiguousHeader(_) => Some("pass --header or --no-header"),
         ErrorKind::AmbiguousComment(_) => Some("pass --comments or --no-comments"),
-        ErrorKind::AmbiguousSheet(_) => Some("pass --sheet with its number"),
+        ErrorKind::AmbiguousSheet(_) => Some("pass --sheet with its name or number"),
         ErrorKind::Width { .. } => {
             Some("quote fields that hold the separator, or pass --separator")
         }

@@ -73,9 +73,9 @@ pub struct TableArgs {
     #[arg(long, help_heading = HEADING)]
     no_comments: bool,
 
-    /// The sheet of a workbook that has several, by position from 1
-    #[arg(long, value_name = "N", help_heading = HEADING)]
-    sheet: Option<usize>,
+    /// The sheet of a workbook that has several, by name or by position from 1
+    #[arg(long, help_heading = HEADING)]
+    pub sheet: Option<String>,
 }
 
 impl GraphArgs {
@@ -96,6 +96,7 @@ impl GraphArgs {
         GraphReader::default()
             .format(self.format)
             .table(self.table.options())
+            .sheet(self.table.sheet.clone())
             .source(self.source.clone())
             .target(self.target.clone())
             .weight(self.weight.clone())
@@ -114,6 +115,9 @@ impl GraphArgs {
                 Some("choose with --source, --target and --weight or --unweighted")
             }
             ErrorKind::AmbiguousMatrix(..) => Some("pass --format matrix or --format edges"),
+            ErrorKind::AmbiguousSides(_) => {
+                Some("if so, save a square table or an edge list, and if not, pass --format matrix")
+            }
             ErrorKind::Ragged => Some(
                 "pass --format adjlist or --format metis if they list neighbours, or else quote the names or pass --source and --target",
             ),
@@ -138,7 +142,6 @@ impl TableArgs {
             separator: self.separator,
             header: chosen(self.header, self.no_header),
             comments: chosen(self.comments, self.no_comments),
-            sheet: self.sheet,
         }
     }
 }

@@ -21,8 +21,8 @@ pub(crate) enum Content {
 
 /// What the user's choices mean for the opening of a table.
 #[derive(Default, Clone, Copy)]
-pub(crate) struct Choices {
-    pub sheet: Option<usize>,
+pub(crate) struct Choices<'a> {
+    pub sheet: Option<&'a str>,
     /// Columns were chosen by position, so they must stay in the order of the file.
     pub positions: bool,
 }

@@ -47,7 +47,7 @@ pub enum ErrorKind {
     /// A matrix has this id among its rows and its columns, but not all ids.
     #[error(
         "cannot tell whether the row {0} and the column {0} are one node, as the rows are not the \
-         columns; if so, save a square table or an edge list, and if not, pass --format matrix"
+         columns"
     )]
     AmbiguousSides(String),
     /// Rows that should each be an edge have many lengths.

@@ -155,7 +155,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn read(args: &Args) -> Result<NamedPoints> {
-    let reader = PointReader::default().table(args.table.options());
+    let reader = PointReader::default().table(args.table.options()).sheet(args.table.sheet.clone());
     let read = reader.columns(args.columns.clone()).id(args.id.clone()).read(&args.path);
     let read = read.map_err(|error| {
         with_hint(error, |kind| {

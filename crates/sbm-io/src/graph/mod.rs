@@ -73,6 +73,7 @@ pub enum NodeNames {
 pub struct GraphReader {
     format: Option<Format>,
     table: TableOptions,
+    sheet: Option<String>,
     source: Option<Column>,
     target: Option<Column>,
     weight: Option<Column>,
@@ -93,6 +94,11 @@ impl GraphReader {
     /// Sets how an edge list or adjacency matrix is split into rows and fields.
     pub fn table(self, table: TableOptions) -> Self {
         Self { table, ..self }
+    }
+
+    /// Sets the sheet of a workbook, by its name in any letter case or else by its position from 1.
+    pub fn sheet(self, sheet: impl Into<Option<String>>) -> Self {
+        Self { sheet: sheet.into(), ..self }
     }
 
     /// Sets the column that holds one end of each edge.
@@ -186,7 +192,7 @@ impl GraphReader {
 
     fn read_any(&self, path: &Path, sink: &mut Sink) -> Result<Nodes> {
         let positions = self.columns().any(Column::is_position);
-        let text = match Content::open(path, Choices { sheet: self.table.sheet, positions })? {
+        let text = match Content::open(path, Choices { sheet: self.sheet.as_deref(), positions })? {
             Content::Text(text) => text,
             Content::Sparse(archive) => {
                 self.settle_format(Format::Npz, sink)?;

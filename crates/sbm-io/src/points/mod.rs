@@ -36,6 +36,7 @@ pub struct NamedPoints {
 #[derive(Debug, Clone, Default)]
 pub struct PointReader {
     table: TableOptions,
+    sheet: Option<String>,
     columns: Vec<Column>,
     id: Option<Column>,
 }
@@ -44,6 +45,11 @@ impl PointReader {
     /// Sets how a text table is split into rows and fields.
     pub fn table(self, table: TableOptions) -> Self {
         Self { table, ..self }
+    }
+
+    /// Sets the sheet of a workbook, by its name in any letter case or else by its position from 1.
+    pub fn sheet(self, sheet: impl Into<Option<String>>) -> Self {
+        Self { sheet: sheet.into(), ..self }
     }
 
     /// Sets the coordinates. By default they are all columns of numbers but ids and labels.
@@ -62,7 +68,8 @@ impl PointReader {
     /// Fails on a missing or non-numeric cell, with its line and column, and on a repeated id.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<NamedPoints> {
         let positions = self.columns.iter().chain(&self.id).any(Column::is_position);
-        let content = Content::open(path.as_ref(), Choices { sheet: self.table.sheet, positions });
+        let content =
+            Content::open(path.as_ref(), Choices { sheet: self.sheet.as_deref(), positions });
         let read = content.and_then(|content| match content {
             Content::Text(text) => self.read_text(text),
             Content::Array(array) => self.read_array(&array),

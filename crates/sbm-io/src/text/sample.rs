@@ -19,8 +19,6 @@ pub struct TableOptions {
     pub header: Option<bool>,
     /// Whether lines that start with `#` or `%` are comments.
     pub comments: Option<bool>,
-    /// The sheet of a workbook, by its position from 1.
-    pub sheet: Option<usize>,
 }
 
 pub(crate) struct Row {

@@ -2,16 +2,16 @@
 
 use std::io::Cursor;
 
-use calamine::{Data, Range, Reader, SheetType, SheetVisible, Xlsx};
+use calamine::{Data, Range, Reader, Sheet, SheetType, SheetVisible, Xlsx};
 
 use super::{guarded, push_bytes, push_float, stream};
 use crate::error::{ErrorKind, Result, malformed, quoted};
-use crate::text::{Origin, Text, listed};
+use crate::text::{Column, Origin, Text, listed};
 
 const BATCH: usize = 1 << 10;
 
-/// `sheet` is a position from 1. Without it, only one visible sheet may have cells.
-pub(crate) fn open(bytes: Vec<u8>, sheet: Option<usize>) -> Result<Text> {
+/// `sheet` is a name or a position from 1. Without it, only one visible sheet may have cells.
+pub(crate) fn open(bytes: Vec<u8>, sheet: Option<&str>) -> Result<Text> {
     let cells = choose_sheet(bytes, sheet)?;
     // Empty rows keep the lines in messages equal to the sheet's rows.
     let (mut above, mut next) = (cells.start().map_or(0, |start| start.0 as usize), 0);
@@ -30,25 +30,40 @@ pub(crate) fn open(bytes: Vec<u8>, sheet: Option<usize>) -> Result<Text> {
     Text::new(stream(more), None, Origin::Workbook)
 }
 
-fn choose_sheet(bytes: Vec<u8>, asked: Option<usize>) -> Result<Range<Data>, ErrorKind> {
+fn choose_sheet(bytes: Vec<u8>, asked: Option<&str>) -> Result<Range<Data>, ErrorKind> {
     let mut book = guarded(|| Xlsx::new(Cursor::new(bytes)))?;
+    let sheets = book.sheets_metadata().to_vec();
+    let asked = asked.map(|asked| find_sheet(&sheets, asked)).transpose()?;
     let (mut names, mut chosen, mut formulas) = (Vec::new(), Range::empty(), Range::empty());
-    for (number, sheet) in (1..).zip(book.sheets_metadata().to_vec()) {
+    for (at, sheet) in sheets.iter().enumerate() {
         let shown = sheet.typ == SheetType::WorkSheet && sheet.visible == SheetVisible::Visible;
-        if asked.map_or(shown, |asked| asked == number) {
+        if asked.map_or(shown, |asked| asked == at) {
             let cells = guarded(|| book.worksheet_range(&sheet.name))?;
             if !cells.is_empty() {
-                names.push(format!("{number} {}", quoted(sheet.name.as_bytes())));
+                names.push(numbered((at, sheet)));
                 formulas = guarded(|| book.worksheet_formula(&sheet.name))?;
                 chosen = cells;
             }
         }
     }
     match (names.len(), asked) {
-        (0, Some(number)) => Err(malformed(format!("there is no sheet {number} with cells"))),
+        (0, Some(_)) => Err(ErrorKind::Empty("cells in that sheet")),
         (0 | 1, _) => check_calculated(&chosen, &formulas).map(|()| chosen),
         _ => Err(ErrorKind::AmbiguousSheet(listed(&names))),
     }
+}
+
+/// A sheet is found as a column is.
+fn find_sheet(sheets: &[Sheet], asked: &str) -> Result<usize, ErrorKind> {
+    let names: Vec<_> = sheets.iter().map(|sheet| sheet.name.clone().into_bytes()).collect();
+    Column::from(asked).find(&names, names.len()).map_err(|_| {
+        let known = listed(&sheets.iter().enumerate().map(numbered).collect::<Vec<_>>());
+        malformed(format!("there is no sheet {asked:?}; the sheets are {known}"))
+    })
+}
+
+fn numbered((at, sheet): (usize, &Sheet)) -> String {
+    format!("{} {}", at + 1, quoted(sheet.name.as_bytes()))
 }
 
 /// Libraries save a formula with 0 or nothing for its value. Where no formula has any other value,

@@ -11,7 +11,7 @@ use parquet::data_type::ByteArray;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
 use parquet::file::writer::SerializedFileWriter;
-use sbm_io::{Column, ErrorKind, Format, GraphReader, Labels, PointReader, TableOptions};
+use sbm_io::{Column, ErrorKind, Format, GraphReader, Labels, PointReader};
 
 use crate::{edges, npy, read, read_with, refusal, save, texts};
 
@@ -268,9 +268,13 @@ fn a_workbook_is_read_as_its_table() {
     assert_eq!((&*edges(&read), read.reading.format), ("# b-1:0.5 # b-c:2", Format::Workbook));
     let both = workbook(&["id,label\n1,a", table]);
     assert!(refusal("g", &both).to_string().ends_with(r#"several sheets: 1 "s0", 2 "s1""#));
-    let second =
-        GraphReader::default().table(TableOptions { sheet: Some(2), ..Default::default() });
-    assert_eq!(read_with(second, "g", both).unwrap().graph, read.graph);
+    let from = |sheet: &str| read_with(GraphReader::default().sheet(sheet.to_owned()), "g", &both);
+    for second in ["2", "s1", "S1"] {
+        assert_eq!(from(second).unwrap().graph, read.graph);
+    }
+    for absent in ["0", "3", "edges"] {
+        assert!(from(absent).unwrap_err().to_string().ends_with(r#"sheets are 1 "s0", 2 "s1""#));
+    }
     let points = save("p", workbook(&["x,y\n1.5,2\n3,4"]));
     assert_eq!(
         PointReader::default().read(&points.path).unwrap().points,
