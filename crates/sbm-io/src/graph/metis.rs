@@ -1,10 +1,12 @@
 //! METIS: a header `nodes edges [format [weights per node]]`, then each node's neighbours on a line.
 
+use std::collections::BTreeSet;
+
 use super::matrix::{self, Balance, count, node};
 use super::sink::read_weight;
 use super::{Direction, Nodes, Sink};
 use crate::error::{ErrorKind, Result, malformed};
-use crate::text::{Decimal, Text, words};
+use crate::text::{Decimal, Text, lines, words};
 
 struct Header {
     nodes: usize,
@@ -66,6 +68,29 @@ pub(super) fn read(mut text: Text, sink: &mut Sink) -> Result<Nodes> {
     sink.reading.direction = Direction::Undirected;
     sink.reading.weights = header.weighted.then(|| "the edge weights".into());
     Ok(matrix::declared_nodes(1, header.nodes, sink)?)
+}
+
+/// Whether a text without an extension to say so starts as METIS must: each edge between the nodes
+/// seen so far is listed from both ends. No list of edges does that by chance.
+pub(super) fn is_metis(text: &Text) -> bool {
+    let lines = lines(text.head()).map(|(_, line)| line.trim_ascii());
+    let mut lines = lines.filter(|line| !line.starts_with(b"%"));
+    let first = lines.find(|line| !matches!(line, [] | [b'#', ..]));
+    let Some(Ok(header)) = first.map(Header::read) else { return false };
+    let (mut awaited, mut mirrored) = (BTreeSet::new(), 0);
+    for (source, line) in (1..).zip(lines) {
+        for word in words(line).skip(header.leading).step_by(1 + usize::from(header.weighted)) {
+            match node(word, header.nodes) {
+                Ok(target) if target > source => drop(awaited.insert((target, source))),
+                Ok(target) if awaited.remove(&(source, target)) => mirrored += 1,
+                _ => return false,
+            }
+        }
+        if awaited.first().is_some_and(|edge| edge.0 <= source) {
+            return false;
+        }
+    }
+    mirrored > 0 && (!text.is_whole() || (awaited.is_empty() && mirrored == header.edges))
 }
 
 impl Header {

@@ -212,7 +212,9 @@ impl GraphReader {
         };
         let format = match text.origin {
             Origin::Text if self.format.is_some() => self.format,
-            Origin::Text => Format::of_text(text.start(), &extension(path))?,
+            Origin::Text => Format::of_text(text.start(), &extension(path))?.or_else(|| {
+                (self.columns().next().is_none() && metis::is_metis(&text)).then_some(Format::Metis)
+            }),
             Origin::Array => Some(Format::EdgeList),
             Origin::Parquet(_) => Some(Format::Parquet),
             Origin::Workbook => Some(Format::Workbook),

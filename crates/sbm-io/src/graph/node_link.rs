@@ -1,4 +1,4 @@
-//! Node-link JSON, as NetworkX and D3 write it.
+//! Node-link JSON, as NetworkX, D3 and graphology write it.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -9,7 +9,7 @@ use super::declared::Declared;
 use super::sink::{Item, read_weight};
 use super::{Direction, GraphReader, NodeNames, Nodes, Sink, edge_list};
 use crate::annotations::{Key, Kind};
-use crate::error::{ErrorKind, quoted};
+use crate::error::{ErrorKind, malformed, quoted};
 use crate::json::{self, spelled};
 use crate::text::{Decimal, Text};
 
@@ -18,6 +18,8 @@ type Object<'a> = BTreeMap<String, &'a RawValue>;
 #[derive(Deserialize)]
 struct Document<'a> {
     directed: Option<bool>,
+    #[serde(default)]
+    options: serde_json::Value,
     #[serde(borrow, default)]
     nodes: Vec<Object<'a>>,
     #[serde(borrow, alias = "edges")]
@@ -25,18 +27,21 @@ struct Document<'a> {
 }
 
 /// What the links may call the nodes by: a field, or else the place in the list.
-const REFERENCES: [Option<&str>; 3] = [Some("id"), Some("name"), None];
+const REFERENCES: [Option<&str>; 5] = [Some("id"), Some("name"), Some("key"), None, Some("label")];
+/// Where graphology and Cytoscape keep the fields of a node or link.
+const WRAPPERS: [&str; 2] = ["attributes", "data"];
 
 pub(super) fn read(options: &GraphReader, text: Text, sink: &mut Sink) -> Result<Nodes, ErrorKind> {
     let text = json::whole(text)?;
-    let Document { directed, nodes, links } =
+    let Document { directed, options: stated, nodes, links } =
         json::parse(&text, "node-link JSON, an object with \"nodes\" and \"links\" or \"edges\"")?;
-    sink.reading.direction = match directed {
-        Some(true) => Direction::Directed,
-        Some(false) => Direction::Undirected,
-        None => Direction::Unstated,
+    sink.reading.direction = match (directed, stated["type"].as_str()) {
+        (Some(true), _) | (_, Some("directed")) => Direction::Directed,
+        (Some(false), _) | (_, Some("undirected")) => Direction::Undirected,
+        _ => Direction::Unstated,
     };
-    let links = || links.iter().map(|link| json::parse::<Object>(link.get(), "a link"));
+    let nodes: Vec<_> = nodes.into_iter().map(unwrapped).collect::<Result<_, _>>()?;
+    let links = || links.iter().map(|link| unwrapped(json::parse(link.get(), "a link")?));
     let (mut mentioned, mut fields) = (HashSet::new(), BTreeSet::new());
     for link in links() {
         let mut link = link?;
@@ -76,6 +81,21 @@ pub(super) fn read(options: &GraphReader, text: Text, sink: &mut Sink) -> Result
     declared.finish(options.node_names, usual, sink)
 }
 
+/// The object with the fields of its wrappers beside its own.
+fn unwrapped(mut object: Object) -> Result<Object, ErrorKind> {
+    for wrapper in WRAPPERS {
+        if let Some(inner) =
+            object.get(wrapper).copied().filter(|inner| inner.get().starts_with('{'))
+        {
+            object.remove(wrapper);
+            for (name, field) in json::parse::<Object>(inner.get(), "an object")? {
+                object.entry(name).or_insert(field);
+            }
+        }
+    }
+    Ok(object)
+}
+
 /// Declares the nodes by the first reference that the links bear out.
 fn declare(
     nodes: &[Object],
@@ -95,7 +115,15 @@ fn declare(
         let ids: HashSet<_> = ids.iter().collect();
         mentioned.iter().filter(|id| !ids.contains(id)).count()
     };
-    let (reference, ids) = choices.min_by_key(|choice| lacking(&choice.1)).unwrap_or_default();
+    let choices = choices.map(|(reference, ids)| (lacking(&ids), reference, ids));
+    let (lacking, reference, ids) = choices.min_by_key(|choice| choice.0).unwrap_or_default();
+    // Some nodes may be undeclared, but not all, and none where they have no ids.
+    let allowed = if reference.is_some() { mentioned.len().saturating_sub(1) } else { 0 };
+    if !nodes.is_empty() && lacking > allowed {
+        return Err(malformed(
+            "the links do not call the nodes by their \"id\", \"name\", \"key\", \"label\" or place",
+        ));
+    }
     let labels: &[_] =
         if reference.is_some() { &["name", "label"] } else { &["id", "name", "label"] };
     for (node, id) in nodes.iter().zip(ids) {

@@ -8,7 +8,8 @@ use crate::error::{ErrorKind, Result, malformed};
 use crate::json::{self, spelled};
 use crate::names::{Ids, Seen};
 use crate::text::{
-    Decimal, Row, Sample, Text, cell, column_name, find_named, is_distinct, unused_note,
+    Decimal, Row, Sample, Text, cell, column_name, find_named, is_distinct, listed, plain_name,
+    unused_note,
 };
 use crate::write::unguarded;
 
@@ -25,6 +26,8 @@ const LABEL_COLUMNS: [&str; 9] = [
     "membership",
     "category",
 ];
+/// Fewer rows than this can all have different labels.
+const FEWEST_TELLING_ROWS: usize = 10;
 
 #[derive(Default)]
 pub(super) struct Collected {
@@ -101,7 +104,7 @@ impl Collected {
         if width < 2 && !rows.is_empty() {
             return Err(malformed("a file of labels needs two columns, node and label").into());
         }
-        let columns = columns(header, rows);
+        let columns = columns(header, rows, width)?;
         text.want(columns);
         self.is_result = header.starts_with(&["node", "community", "confidence"].map(Vec::from));
         let mut repeated_headers = 0;
@@ -137,17 +140,37 @@ impl Collected {
 }
 
 /// The columns of the node and of its label.
-fn columns(header: &[Vec<u8>], rows: &[Row]) -> [usize; 2] {
-    // Gephi's `Label` holds names, and no two of those are alike.
-    let named = LABEL_COLUMNS.iter().filter_map(|name| Some((*name, find_named(header, &[name])?)));
-    let label = named
-        .min_by_key(|&(name, at)| name == "label" && is_distinct(rows, at))
-        .map(|named| named.1);
+fn columns(header: &[Vec<u8>], rows: &[Row], width: usize) -> Result<[usize; 2], ErrorKind> {
+    let named = find_named(header, &LABEL_COLUMNS);
     let counts = rows.iter().all(|row| Decimal::is_number(row.cell(0)));
     let row_numbers = header.len() > 2 && header[0].is_empty() && counts;
     let mut free = usize::from(row_numbers)..;
     let node = find_named(header, &NODE_COLUMNS)
-        .or_else(|| free.find(|&at| Some(at) != label))
+        .or_else(|| free.find(|&at| Some(at) != named))
         .unwrap_or(0);
-    [node, label.or_else(|| free.find(|&at| at != node)).unwrap_or(1)]
+    let label = named.or_else(|| free.find(|&at| at != node)).unwrap_or(1);
+    // Gephi's `Label` and Cytoscape's `SUID` are keys, in which no two rows agree.
+    let may_be_key = named.is_none_or(|at| plain_name(&header[at]) == "label");
+    if !may_be_key || !is_distinct(rows, label) {
+        return Ok([node, label]);
+    }
+    let others = (0..width).filter(|at| ![node, label].contains(at));
+    let is_called_so = |&at: &usize| {
+        let name = header.get(at).map(|name| plain_name(name)).unwrap_or_default();
+        LABEL_COLUMNS.iter().any(|word| name.ends_with(word))
+    };
+    let groups =
+        |&at: &usize| !is_distinct(rows, at) && rows.iter().any(|row| !row.cell(at).is_empty());
+    let rivals = others.clone().filter(|at| is_called_so(at) || groups(at));
+    let rivals: Vec<_> = rivals.map(|at| column_name(header, at)).collect();
+    match others.filter(is_called_so).collect::<Vec<_>>()[..] {
+        [only] => Ok([node, only]),
+        [] if rivals.is_empty() || rows.len() < FEWEST_TELLING_ROWS => Ok([node, label]),
+        _ => Err(malformed(format!(
+            "{} may not hold the labels, as it differs in every row (the table also has {}); call \
+             the right column community, or keep only it and the nodes",
+            column_name(header, label),
+            listed(&rivals)
+        ))),
+    }
 }

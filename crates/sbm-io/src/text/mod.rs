@@ -1,6 +1,8 @@
 //! Decoded text, taken a block of whole lines at a time. Lines end in LF, CRLF or CR.
 
 mod column;
+mod footer;
+mod levels;
 mod number;
 mod rows;
 mod sample;
@@ -66,6 +68,8 @@ pub(crate) enum Origin {
 pub(crate) struct Text {
     pub origin: Origin,
     pub skipped: Skipped,
+    /// While this is set, blocks leave out what may be a footer, which then stays in the head.
+    pub holds_footer: bool,
     stream: Stream,
     /// Read, but not yet handed on.
     pending: Vec<u8>,
@@ -99,8 +103,9 @@ impl Text {
         let size = size.map(|size| size as usize);
         // Parquet's header is no row, so that a line in a message is the number of its row.
         let line = u64::from(!matches!(origin, Origin::Parquet(_)));
-        let (skipped, pending, ended, taken) = Default::default();
-        let mut text = Self { origin, skipped, stream, pending, line, ended, taken, size };
+        let (skipped, holds_footer, pending, ended, taken) = Default::default();
+        let mut text =
+            Self { origin, skipped, holds_footer, stream, pending, line, ended, taken, size };
         text.read_more()?;
         Ok(text)
     }
@@ -108,6 +113,11 @@ impl Text {
     /// Whether the file itself is text.
     pub fn is_plain(&self) -> bool {
         matches!(self.origin, Origin::Text)
+    }
+
+    /// Whether the head is all that is left.
+    pub fn is_whole(&self) -> bool {
+        self.ended
     }
 
     /// Promises that no other columns will be looked at.
@@ -162,12 +172,15 @@ impl Text {
 
     /// Refills `block` with whole rows, and returns false at the end of the text.
     fn next_block(&mut self, dialect: Dialect, block: &mut Block) -> Result<bool> {
+        let holds_footer = self.holds_footer;
+        let body =
+            |rows: &[u8]| if holds_footer { footer::start(rows, dialect) } else { rows.len() };
         let end = loop {
             if self.ended {
-                break self.pending.len();
+                break body(&self.pending);
             }
             if self.pending.len() >= BLOCK_BYTES / 2 {
-                match dialect.whole_rows(self.head()) {
+                match body(&self.pending[..dialect.whole_rows(self.head())]) {
                     0 => {}
                     end => break end,
                 }

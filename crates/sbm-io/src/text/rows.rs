@@ -22,6 +22,8 @@ pub(crate) struct Dialect {
     pub separator: u8,
     pub comments: Comments,
     pub decimal: Decimal,
+    /// The table is drawn with rules and perhaps a frame, as in Markdown.
+    pub ruled: bool,
 }
 
 /// Which of the lines that start with `#` or `%` are comments.
@@ -35,7 +37,7 @@ pub(crate) enum Comments {
 
 impl Dialect {
     pub const BLANKS: Self =
-        Self { separator: b' ', comments: Comments::All, decimal: Decimal::Point };
+        Self { separator: b' ', comments: Comments::All, decimal: Decimal::Point, ruled: false };
 
     pub fn separator_name(self) -> &'static str {
         match self.separator {
@@ -61,6 +63,11 @@ impl Dialect {
         rows.try_for_each(|_| Ok(())).map_or(rows.start, |()| lines.len())
     }
 
+    /// Whether a line has no cells.
+    pub(super) fn is_empty(self, line: &[u8]) -> bool {
+        line.iter().all(|&byte| byte == self.separator || byte.is_ascii_whitespace())
+    }
+
     /// Whether a line that starts with a comment mark would also pass as a row.
     fn could_be_row(self, line: &[u8]) -> bool {
         // Programs put no space after a separator, and prose always does.
@@ -73,6 +80,16 @@ impl Dialect {
 
 pub(super) fn starts_with_marked_name(text: &[u8]) -> bool {
     matches!(text, [b'#' | b'%', next, ..] if next.is_ascii_alphanumeric() || *next == b'_' || *next > 127)
+}
+
+/// Whether a line is drawn across several columns, as `|:-|:-|`, `---+---` and `==== ====` are.
+pub(super) fn is_rule(line: &[u8]) -> bool {
+    let is_stroke = |byte: &u8| b"-=".contains(byte);
+    let strokes = || line.split(|byte| !is_stroke(byte)).filter(|run| !run.is_empty());
+    line.iter().all(|byte| b"-=+:|,; \t".contains(byte))
+        && strokes().count() > 1
+        // A single dash may be an entry of a matrix.
+        && (line.starts_with(b"|") || strokes().all(|run| run.len() > 1))
 }
 
 pub(crate) fn is_dictionary(cell: &[u8]) -> bool {
@@ -129,6 +146,9 @@ impl<'a> Rows<'a> {
         while self.at < self.text.len() {
             self.start = self.at;
             self.fields.clear();
+            if self.dialect.ruled {
+                self.skip_drawing();
+            }
             self.skip_blanks();
             if self.skip_comment() {
                 self.comments += 1;
@@ -178,6 +198,16 @@ impl<'a> Rows<'a> {
     fn skip_blanks(&mut self) {
         while self.peek() == b' ' || (self.peek() == b'\t' && self.dialect.separator != b'\t') {
             self.at += 1;
+        }
+    }
+
+    /// Skips a rule, or the bar that frames a row.
+    #[cold]
+    fn skip_drawing(&mut self) {
+        let end = line_end(self.text, self.at);
+        match &self.text[self.at..end] {
+            line if is_rule(line) => self.at = end,
+            line => self.at += usize::from(line.starts_with(b"|")),
         }
     }
 

@@ -1,7 +1,10 @@
 //! What a table's first rows say about it: its separator, and where its header and data start.
 
-use super::rows::starts_with_marked_name;
-use super::{Comments, Decimal, Dialect, Origin, Rows, Schema, Skipped, Text, is_missing, lines};
+use super::levels::stacked_header;
+use super::rows::{is_rule, starts_with_marked_name};
+use super::{
+    Comments, Decimal, Dialect, Origin, Rows, Schema, Skipped, Text, is_distinct, is_missing, lines,
+};
 use crate::error::Result;
 use crate::limits;
 use crate::write::GUARDED_START;
@@ -69,7 +72,7 @@ impl Sample {
             header,
             ..options
         };
-        let options = match text.origin {
+        let mut options = match text.origin {
             Origin::Text => options,
             Origin::Workbook => spelled(options.header),
             Origin::Array => spelled(Some(false)),
@@ -91,9 +94,13 @@ impl Sample {
             text.read_more()?;
         }
         let head = text.head();
-        let mut dialect = choose_dialect(head, comments, options.separator);
+        let rule = lines(head).take(PREAMBLE_ROWS).find(|line| is_rule(line.1));
+        let rule = rule.filter(|_| comments != Comments::None).map(|line| line.0);
+        let known = Dialect { comments, ruled: rule.is_some(), ..Dialect::BLANKS };
+        let mut dialect = choose_dialect(head, known, options.separator);
         if options.comments.is_none() {
-            let other = choose_dialect(head, Comments::Prose, options.separator);
+            let prose = Dialect { comments: Comments::Prose, ..known };
+            let other = choose_dialect(head, prose, options.separator);
             let marked = |row: &Row| match row.cell(1) {
                 id @ [b'#' | b'%', _, ..] if !is_missing(id) => {
                     other.separator != b' ' || starts_with_marked_name(id)
@@ -105,6 +112,11 @@ impl Sample {
             }
         }
         let (rows, end) = first_rows(head, dialect);
+        // A table's first rule underlines its header.
+        let is_underlined = |row: &&Row| row.separated && rule.is_some_and(|at| row.start < at);
+        if rows.iter().filter(is_underlined).count() == 1 {
+            options.header.get_or_insert(true);
+        }
         let cells = rows.iter().flat_map(|row| row.fields.iter().take(100)).map(Vec::as_slice);
         if text.is_plain() {
             dialect.decimal = Decimal::of(cells, dialect.separator == b';');
@@ -150,6 +162,9 @@ impl Sample {
         if let Some(names) = top.first().filter(|_| self.has_schema) {
             return Preamble { header: names.fields.clone(), first_row: 1, titles: 0 };
         }
+        if let Some((header, rows)) = stacked_header(&top[titles..]) {
+            return Preamble { header, first_row: titles + rows, titles: titles + rows - 1 };
+        }
         // Below other rows, a header must not look like one more of them.
         let stands_out = |at: usize| {
             let like_data = |above: usize| {
@@ -172,9 +187,10 @@ impl Sample {
             if header.len() + 1 < Self::width(below) && self.options.header.is_none() {
                 return headless(at + 1);
             }
-            // R leaves the column of row names out of the header.
+            // R leaves the column of row names, which all differ, out of the header.
             if !below.is_empty() && below.iter().all(|row| row.fields.len() == header.len() + 1) {
-                header.insert(0, Vec::new());
+                let unnamed = if is_distinct(below, 0) { 0 } else { header.len() };
+                header.insert(unnamed, Vec::new());
             }
             return Preamble { header, first_row: at + 1, titles: at };
         }
@@ -264,8 +280,8 @@ fn first_rows(head: &[u8], dialect: Dialect) -> (Vec<Row>, usize) {
     (sample, end)
 }
 
-fn choose_dialect(head: &[u8], comments: Comments, separator: Option<u8>) -> Dialect {
-    let with = |separator| Dialect { separator, comments, decimal: Decimal::Point };
+fn choose_dialect(head: &[u8], known: Dialect, separator: Option<u8>) -> Dialect {
+    let with = |separator| Dialect { separator, ..known };
     if let Some(separator) = separator {
         return with(separator);
     }

@@ -2,6 +2,7 @@
 
 use sbm_io::{ErrorKind, Format, GraphReader};
 
+use crate::typed::workbook;
 use crate::{edges, read, read_with, refusal};
 
 fn as_matrix(content: &str) -> String {
@@ -50,5 +51,36 @@ fn events_between_numbered_nodes_are_not_taken_for_a_matrix() {
         let rows = (10..30).map(|row| format!("{key}{row},{row},{},5\n", row + 1));
         let error = refusal("g", format!("key,payer,payee,amount\n{}", rows.collect::<String>()));
         assert!(matches!(error.kind(), ErrorKind::AmbiguousMatrix(20, 3)), "{error}");
+    }
+}
+
+#[test]
+fn a_header_of_several_rows_names_each_column_by_its_lowest_cell() {
+    let (body, expected) = ("p,1,,2\nq,,3,\n", "p-x p-z:2 q-y:3");
+    for header in [
+        ",w,w,w\nevent,x,y,z\nwho,,,\n",
+        ",w,,\nevent,x,y,z\nwho,,,\n",
+        ",sum,sum,sum\n,w,w,w\nevent,x,y,z\nwho,,,\n",
+        "year,2020,2020,2021\nevent,x,y,z\nwho,,,\n",
+        ",w,w,w\nevent,x,y,z\n",
+    ] {
+        let table = format!("{header}{body}");
+        for read in [read("g", &table), read("g", workbook(&[&table]))] {
+            assert_eq!((&*edges(&read), read.names.len()), (expected, 5), "{header}");
+        }
+    }
+    let numbered = read("g", ",w,w,w\nto,1,2,3\nfrom,,,\n1,,4,\n2,4,,5\n3,,5,\n");
+    assert_eq!(edges(&numbered), "1-2:4 2-3:5");
+    assert_eq!(edges(&read("g", ",,w\n,,count\nwho,whom,\na,b,2\na,c,3\n")), "a-b:2 a-c:3");
+}
+
+#[test]
+fn a_row_without_entries_is_a_node() {
+    for content in [
+        "who,x,y,z\nr,,,\np,1,1,2\nq,1,2,3\n",
+        "who,x,y,z\np,1,1,2\nr,,,\nq,1,2,3\n",
+        "who,x,y,z\np,1,1,2\nq,1,2,3\nr,,,\n",
+    ] {
+        assert_eq!(read("g", content).names.len(), 6, "{content}");
     }
 }

@@ -15,7 +15,8 @@ fn ends_that_no_one_means_are_refused_until_they_are_chosen() {
     };
     let related = |at| format!("{},n{},n{},2", ["knows", "likes"][at % 2], at % 7, at % 5);
     for (content, cause) in [
-        (with(|_| "pp".into()), "\"x\" is the same in every row"),
+        (with(|_| "pp".into()), "\"x\" has only a few values"),
+        (with(|at| ["pp", "pd", "dd"][at % 3].into()), "\"x\" has only a few values"),
         (with(|at| format!("T{at}")), "\"x\" differs in every row"),
         (with(|at| at.to_string()), "\"x\" differs in every row"),
         (with(|at| format!("2020-01-0{} 10:00", 1 + at % 3)), "\"x\" holds dates"),
@@ -31,8 +32,11 @@ fn ends_that_no_one_means_are_refused_until_they_are_chosen() {
 
 #[test]
 fn a_hub_a_tree_and_a_sparse_start_are_graphs() {
-    let ends: [fn(usize) -> (usize, usize); 3] =
-        [|at| (at / 900, at + 2), |at| (at + 1, at / 3), |at| (at % 900, 5000 + at % 901)];
+    let ends: [fn(usize) -> (usize, usize); 3] = [
+        |at| (at.saturating_sub(900), at + 200),
+        |at| (at + 1, at / 3),
+        |at| (at % 900, 5000 + at % 901),
+    ];
     for ends in ends {
         let row = |at| format!("n{},n{},{}", ends(at).0, ends(at).1, 2000 + at % 9);
         assert_eq!(read("g", table("who,whom,year", 1000, row)).graph.edge_count(), 1000);
@@ -45,4 +49,18 @@ fn a_hub_a_tree_and_a_sparse_start_are_graphs() {
 fn a_stacked_matrix_has_two_ends_without_names() {
     assert_eq!(edges(&read("g", ",,0\n0,1,4.0\n1,2,5.0\n")), "0-1:4 1-2:5");
     assert_eq!(edges(&read("g", ",,0\na,b,4.0\nb,c,5.0\n")), "a-b:4 b-c:5");
+}
+
+#[test]
+fn few_values_are_nodes_if_both_ends_have_them_or_no_column_has_more() {
+    let team = table("who,whom,minutes", 60, |at| format!("n{},n{},{}", at % 5, at % 6, at % 29));
+    assert_eq!(read("g", team).names.len(), 6);
+    let tastes = table("user,genre,stars", 60, |at| format!("u{},g{},{}", at / 2, at % 8, at % 5));
+    assert_eq!(read("g", tastes).graph.edge_count(), 60);
+}
+
+#[test]
+fn a_header_that_lacks_a_name_is_shifted_only_beside_row_names() {
+    assert_eq!(edges(&read("g", "source,target\n1,a,b\n2,a,c\n")), "a-b a-c");
+    assert_eq!(edges(&read("g", "source,target,\na,b,x\na,c,y\n")), "a-b a-c");
 }

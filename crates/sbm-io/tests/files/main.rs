@@ -2,6 +2,7 @@
 
 mod annotations;
 mod crosstabs;
+mod drawn_tables;
 mod edge_lists;
 mod formats;
 mod guessed_ends;

@@ -268,3 +268,37 @@ fn a_row_of_totals_is_no_point() {
     assert_eq!((texts(&summed.names), summed.notes.len()), (vec!["a".into(), "b".into()], 1));
     assert_eq!([read("Total,9,9").names.len(), read("c,4.5,-2").names.len()], [3, 3]);
 }
+
+#[test]
+fn json_links_find_their_nodes_or_are_refused() {
+    let graphology = r#"{"options": {"type": "directed"},
+        "nodes": [{"key": "1", "attributes": {"label": "ann"}}, {"key": "0"}, {"key": "c"}],
+        "edges": [{"source": "1", "target": "0", "attributes": {"weight": 2.5}}]}"#;
+    let found = read("g", graphology);
+    assert_eq!((&*edges(&found), found.names.len()), ("0-1:2.5", 3));
+    assert_eq!(found.reading.direction, sbm_io::Direction::Directed);
+    let links = r#""links": [{"source": "a", "target": "b"}]"#;
+    for nodes in
+        [r#"{"uid": "a"}, {"uid": "b"}"#, r#"{"id": 1, "uid": "a"}, {"id": 2, "uid": "b"}"#]
+    {
+        let error = refusal("g", format!(r#"{{"nodes": [{nodes}], {links}}}"#));
+        assert!(error.to_string().contains("do not call the nodes"), "{error}");
+    }
+}
+
+#[test]
+fn metis_is_known_by_its_mirrored_edges() {
+    for (content, expected) in [
+        ("% a path\n4 3\n2\n1 3\n2 4\n3\n", "1-2 2-3 3-4"),
+        ("4 4\n2 4\n1 3\n2 4\n1 3\n", "1-2 1-4 2-3 3-4"),
+        ("3 2 10\n7 2\n8 1 3\n9 2\n", "1-2 2-3"),
+        ("3 2 1\n2 5\n1 5 3 6\n2 6\n", "1-2:5 2-3:6"),
+        ("4 4\n2 4\n1 3\n2 4\n1 2\n", "1-2 1-3 2-4:2"),
+    ] {
+        assert_eq!(edges(&read("g.txt", content)), expected, "{content}");
+    }
+    let n = 50_000;
+    let ring = (0..n).map(|at| format!("{} {}\n", (at + n - 1) % n + 1, (at + 1) % n + 1));
+    let ring = read("g.txt", format!("{n} {n}\n{}", ring.collect::<String>()));
+    assert_eq!((ring.reading.format, ring.graph.edge_count()), (sbm_io::Format::Metis, n));
+}

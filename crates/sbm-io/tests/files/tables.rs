@@ -109,3 +109,17 @@ fn a_bad_cell_is_named_by_line_and_column() {
     let array = npy("<f4", "1, 2", [0.0, f32::NAN].iter().flat_map(|value| value.to_le_bytes()));
     assert!(points(array).unwrap_err().to_string().contains("row 1, column 2"));
 }
+
+#[test]
+fn a_key_is_no_label() {
+    let table = |header: &str| {
+        let rows = (0..12).map(|at| format!("{},{},n{at},false\n", 70 + at, at % 2));
+        save("l", format!("{header}\n{}", rows.collect::<String>()))
+    };
+    let read = Labels::read(&table("SUID,__mclCluster,name,selected").path).unwrap();
+    assert_eq!(texts(&read.matched(read.names()).classes), ["0", "1"]);
+    for header in ["SUID,club,name,selected", "Label,club,Id,selected"] {
+        let error = Labels::read(&table(header).path).unwrap_err();
+        assert!(error.to_string().contains("differs in every row (the table also has \"club\""));
+    }
+}

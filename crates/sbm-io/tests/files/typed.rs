@@ -342,3 +342,19 @@ fn a_narrow_array_lists_edges() {
     assert_eq!(edges(&read("g", floats("2, 3", &[0., 1., 0.5, 1., 2., 2.]))), "0-1:0.5 1-2:2");
     assert!(refusal("g", floats("1, 2", &[0.5, 1.])).to_string().contains("whole numbers"));
 }
+
+#[test]
+fn columns_of_several_levels_have_their_lowest_names() {
+    let described = r#"{"index_columns": ["who"], "column_indexes": [{}, {}]}"#.to_owned();
+    let pandas = vec![KeyValue::new("pandas".into(), described)];
+    let properties = WriterProperties::builder().set_key_value_metadata(Some(pandas));
+    let fields = "optional int64 XXXXXXXXXX; optional int64 YYYYYYYYYY; optional binary who;";
+    let mut file = parquet_with(properties, fields, &["0 2", "2 0", "a b"]);
+    // The language of schemas has no way to quote a name.
+    for (stand_in, name) in [(b"XXXXXXXXXX", b"('w', 'a')"), (b"YYYYYYYYYY", b"('w', 'b')")] {
+        while let Some(at) = file.windows(10).position(|bytes| bytes == stand_in) {
+            file[at..at + 10].copy_from_slice(name);
+        }
+    }
+    assert_eq!(edges(&read("g", file)), "a-b:2");
+}

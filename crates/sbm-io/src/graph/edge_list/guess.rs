@@ -12,6 +12,10 @@ use crate::text::{
 
 /// Fewer rows than this can be all alike, or all different, by chance.
 const FEWEST_TELLING_ROWS: usize = 10;
+/// A column with no more values than this, as of months or kinds of relation, may only sort the rows.
+const FEW_VALUES: usize = 12;
+/// The fewest rows that each of those has on average.
+const ROWS_PER_VALUE: usize = 5;
 /// Columns further right are not weighed as ends.
 const MOST_RIVALS: usize = 100;
 
@@ -33,7 +37,10 @@ pub(super) struct Suspect {
 }
 
 enum Pattern {
-    Constant(Option<u32>),
+    Few {
+        values: BTreeSet<u32>,
+        most: usize,
+    },
     /// Each id is in one row only. Unless the ids count the rows, none is at the other end either,
     /// as those of a tree are.
     Distinct {
@@ -138,15 +145,18 @@ impl Cells<'_> {
             holds: true,
             cause: cause(ends[end], fault),
         };
-        let constant = (0..2).find(|&end| self.values(ends[end]).len() == 1);
-        let constant =
-            constant.map(|end| suspect(end, Pattern::Constant(None), "is the same in every row"));
+        let rival_values = rivals.iter().map(|&rival| self.values(rival).len()).max().unwrap_or(1);
+        let most = FEW_VALUES.min(self.rows.len() / ROWS_PER_VALUE).min(rival_values - 1);
+        let few = (0..2).find(|&end| self.values(ends[end]).len() <= most);
+        let few = few.filter(|_| !self.are_alike(ends[0], ends[1])).map(|end| {
+            suspect(end, Pattern::Few { values: BTreeSet::new(), most }, "has only a few values")
+        });
         let distinct = (0..2).find(|&end| is_distinct(self.rows, ends[end])).map(|end| {
             let (own, others) = Default::default();
             let counts = counts_up(self.rows, ends[end]) && !counts_up(self.rows, ends[1 - end]);
             suspect(end, Pattern::Distinct { own, others, counts }, "differs in every row")
         });
-        Ok(constant.or(distinct))
+        Ok(few.or(distinct))
     }
 }
 
@@ -155,7 +165,10 @@ impl Suspect {
         let mut ends = edges.iter().map(|&(a, b)| if self.end == 0 { (a, b) } else { (b, a) });
         self.holds = self.holds
             && ends.all(|(id, other)| match &mut self.pattern {
-                Pattern::Constant(first) => *first.get_or_insert(id) == id,
+                Pattern::Few { values, most } => {
+                    values.insert(id);
+                    values.len() <= *most
+                }
                 Pattern::Distinct { own, others, counts } => {
                     let is_new = !own.contains(id);
                     own.insert(id);

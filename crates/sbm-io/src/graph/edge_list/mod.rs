@@ -2,6 +2,7 @@
 
 mod columns;
 mod first_row;
+mod footer;
 mod guess;
 mod layout;
 
@@ -34,12 +35,23 @@ pub(super) fn read(
     let (mut layout, mut suspect) = Layout::choose(options, sample, &mut text, sink)?;
     let (mut ids, mut seen) = (Ids::default(), Seen::default());
     let mut weighted = false;
-    let doubtful_comment = blocks::parse(&mut text, &layout, &mut ids, |parsed| {
-        seen.insert_ends(&parsed.pairs.keys);
-        suspect.iter_mut().for_each(|suspect| suspect.watch(&parsed.pairs.keys));
-        weighted |= !parsed.weights.is_empty();
-        layout.deliver(parsed, sink)
-    })?;
+    let mut parse = |text: &mut Text, ids: &mut Ids, sink: &mut Sink| {
+        blocks::parse(text, &layout, ids, |parsed| {
+            seen.insert_ends(&parsed.pairs.keys);
+            suspect.iter_mut().for_each(|suspect| suspect.watch(&parsed.pairs.keys));
+            weighted |= !parsed.weights.is_empty();
+            layout.deliver(parsed, sink)
+        })
+    };
+    // Footers come from spreadsheets, whose tables have a header.
+    text.holds_footer = !layout.header.is_empty();
+    let mut doubtful_comment = parse(&mut text, &mut ids, sink)?;
+    if std::mem::take(&mut text.holds_footer) {
+        if sink.reading.entries > 0 {
+            footer::check(&text, &layout, &ids)?;
+        }
+        doubtful_comment = parse(&mut text, &mut ids, sink)?.or(doubtful_comment);
+    }
     suspect.map_or(Ok(()), Suspect::verdict)?;
     if layout.open_ended && weighted {
         (layout.columns.weight, layout.width) = (Some(2), 3);
@@ -143,7 +155,7 @@ impl RowParser for Layout {
     }
 
     fn bare_pairs(&self) -> Option<Range<u32>> {
-        let bare = self.columns.weight.is_none() && self.kept.is_empty();
+        let bare = self.columns.weight.is_none() && self.kept.is_empty() && !self.dialect.ruled;
         (self.columns.ends == [0, 1] && bare).then_some(0..u32::MAX)
     }
 

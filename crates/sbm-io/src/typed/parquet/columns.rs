@@ -63,18 +63,40 @@ pub(super) fn of(part: &Part, stored_order: bool) -> Result<Vec<Column>, ErrorKi
             columns.push(Column { name, source, width: 1, role: Role::Plain });
         }
     }
+    let pandas = described_by_pandas(part);
     if !stored_order {
-        pandas_index(part).iter().rev().for_each(|index| lead_with(index, &mut columns));
+        let index = pandas["index_columns"].as_array().into_iter().flatten();
+        index.rev().for_each(|index| lead_with(index, &mut columns));
+    }
+    if pandas["column_indexes"].get(1).is_some() {
+        columns.iter_mut().for_each(|column| column.name = lowest_name(&column.name).into());
     }
     let width = columns.iter().map(|column| column.width).sum();
     limits::check(width, limits::COLUMNS, "fields in a row").map(|()| columns)
 }
 
-fn pandas_index(part: &Part) -> Vec<Value> {
+fn described_by_pandas(part: &Part) -> Value {
     let mut pairs = part.file.metadata().file_metadata().key_value_metadata().into_iter().flatten();
     let text = pairs.find(|pair| pair.key == "pandas").and_then(|pair| pair.value.as_deref());
-    let described = text.and_then(|text| serde_json::from_str::<Value>(text).ok());
-    described.and_then(|all| all["index_columns"].as_array().cloned()).unwrap_or_default()
+    text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default()
+}
+
+/// Columns of several levels are named by Python's tuples, such as `('w', 'ann')` or `('id', '')`.
+fn lowest_name(name: &str) -> &str {
+    let Some(mut rest) = name.strip_prefix('(').and_then(|name| name.strip_suffix(')')) else {
+        return name;
+    };
+    let mut lowest = "";
+    while !rest.is_empty() {
+        let level;
+        (level, rest) = match rest.strip_prefix(['\'', '"']) {
+            Some(quoted) => quoted.split_once(&rest[..1]).unwrap_or((quoted, "")),
+            None => rest.split_once(',').unwrap_or((rest, "")),
+        };
+        rest = rest.trim_start_matches([',', ' ']);
+        lowest = if level.is_empty() { lowest } else { level };
+    }
+    lowest
 }
 
 fn lead_with(index: &Value, columns: &mut Vec<Column>) {
