@@ -145,12 +145,20 @@ fn lists_of_neighbours_under_another_name_point_to_their_format() {
     let weighted =
         "% a star\n% with weights on its nodes\n4 3 10\n5 2 3 4\n% leaves\n7 1\n7 1\n7 1\n";
     folder.write("g.in", weighted);
+    assert_eq!(folder.run("info g.in --json").json()["edges"], 3);
+    folder.write("g.in", weighted.replace("4 3 10", "4 5 10"));
     assert!(folder.run("info g.in").fails(1).contains("--format metis"));
-    assert_eq!(folder.run("info g.in --format metis --json").json()["edges"], 3);
     let late: String = (0..300).map(|node| format!("{node} {}\n", node + 1)).collect();
     folder.write("g.in", late + "0 5 6 7\n");
     assert!(folder.run("info g.in").fails(1).contains("--format adjlist"));
     assert_eq!(folder.run("info g.in --format adjlist --json").json()["edges"], 303);
+}
+
+#[test]
+fn sides_that_may_be_the_same_nodes_point_to_their_flag() {
+    let folder = Folder::new();
+    folder.write("g.csv", "source,1,2,4,7\n0,1,1,0,0\n1,0,0,1,0\n4,0,0,0,1\n");
+    assert!(folder.run("info g.csv").fails(1).contains("if not, pass --format matrix"));
 }
 
 #[test]
