@@ -130,7 +130,7 @@ pub(super) fn count(text: &[u8]) -> Result<usize, ErrorKind> {
 }
 
 /// A node's number, from 1 to `nodes`.
-#[inline]
+#[inline(always)]
 pub(super) fn node(text: &[u8], nodes: usize) -> Result<u32, ErrorKind> {
     let number = small_number(text).or_else(|| parse(text));
     number.filter(|&node| (1..=nodes).contains(&(node as usize))).ok_or_else(|| {

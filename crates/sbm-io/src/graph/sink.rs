@@ -123,14 +123,15 @@ impl<'a, 'b> Sink<'a, 'b> {
     /// Takes many edges, with a weight for each of the first few.
     pub fn edges(&mut self, edges: &[(u32, u32)], weights: &[f64]) -> io::Result<()> {
         let has_loop = edges.iter().fold(false, |found, edge| found | (edge.0 == edge.1));
-        if has_loop || !weights.is_empty() || self.is_annotated() {
+        let all_weigh = weights.len() == edges.len() && !self.unweighted && !weights.contains(&0.0);
+        if has_loop || !(weights.is_empty() || all_weigh) || self.is_annotated() {
             let mut edges = edges.iter().enumerate();
             return edges
                 .try_for_each(|(at, edge)| self.edge(edge.0, edge.1, weights.get(at).copied()));
         }
         self.flush()?;
         self.reading.entries += edges.len() as u64;
-        if edges.is_empty() { Ok(()) } else { (self.visit)(edges, None) }
+        if edges.is_empty() { Ok(()) } else { (self.visit)(edges, all_weigh.then_some(weights)) }
     }
 
     fn flush(&mut self) -> io::Result<()> {

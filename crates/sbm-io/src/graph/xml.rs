@@ -2,7 +2,7 @@
 //! defines are never expanded.
 
 use std::borrow::Cow;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, Read};
 
 use quick_xml::Reader;
 use quick_xml::escape::unescape;
@@ -12,6 +12,8 @@ use crate::error::{ErrorKind, Result, malformed, quoted};
 use crate::input::Stream;
 use crate::limits;
 use crate::text::{Text, count_lines};
+
+const BUFFER_BYTES: u64 = 1 << 16;
 
 pub(super) trait Handler {
     const ROOT: &str;
@@ -65,10 +67,11 @@ fn resolved(text: &[u8]) -> Result<Vec<u8>, ErrorKind> {
 }
 
 pub(super) fn walk(text: Text, handler: &mut impl Handler) -> Result<()> {
-    let stream = BufReader::with_capacity(1 << 16, text.into_stream());
-    let mut reader = Reader::from_reader(Metered { stream, line: 1, after_cr: false, in_event: 0 });
+    let (buffer, at, lines_before, in_event) = Default::default();
+    let stream = text.into_stream();
+    let mut reader = Reader::from_reader(Metered { stream, buffer, at, lines_before, in_event });
     reader.config_mut().expand_empty_elements = true;
-    walk_events(&mut reader, handler).map_err(|kind| kind.at(reader.get_ref().line))
+    walk_events(&mut reader, handler).map_err(|kind| kind.at(reader.get_ref().line()))
 }
 
 fn walk_events<H: Handler>(reader: &mut Reader<Metered>, handler: &mut H) -> Result<(), ErrorKind> {
@@ -115,12 +118,32 @@ fn walk_events<H: Handler>(reader: &mut Reader<Metered>, handler: &mut H) -> Res
     }
 }
 
-/// Counts lines, and cuts off a tag or text that never ends.
+/// Counts lines a buffer at a time, and cuts off a tag or text that never ends.
 struct Metered {
-    stream: BufReader<Stream>,
-    line: u64,
-    after_cr: bool,
+    stream: Stream,
+    buffer: Vec<u8>,
+    /// How much of the buffer has been consumed.
+    at: usize,
+    lines_before: u64,
     in_event: usize,
+}
+
+impl Metered {
+    fn line(&self) -> u64 {
+        1 + self.lines_before + count_lines(&self.buffer[..self.at])
+    }
+
+    #[cold]
+    fn refill(&mut self) -> io::Result<()> {
+        limits::check(self.in_event, limits::LINE_BYTES, "bytes in a tag or text")
+            .map_err(io::Error::other)?;
+        // A final CR stays, as it may be half of a CRLF.
+        let counted = self.at - usize::from(self.buffer.ends_with(b"\r"));
+        self.lines_before += count_lines(&self.buffer[..counted]);
+        self.buffer.drain(..counted);
+        self.at -= counted;
+        self.stream.by_ref().take(BUFFER_BYTES).read_to_end(&mut self.buffer).map(drop)
+    }
 }
 
 impl Read for Metered {
@@ -132,19 +155,17 @@ impl Read for Metered {
 }
 
 impl BufRead for Metered {
+    #[inline]
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        limits::check(self.in_event, limits::LINE_BYTES, "bytes in a tag or text")
-            .map_err(io::Error::other)?;
-        self.stream.fill_buf()
+        if self.at == self.buffer.len() {
+            self.refill()?;
+        }
+        Ok(&self.buffer[self.at..])
     }
 
+    #[inline]
     fn consume(&mut self, len: usize) {
-        let taken = &self.stream.buffer()[..len];
-        if let Some(&last) = taken.last() {
-            self.line += count_lines(taken) - u64::from(self.after_cr && taken[0] == b'\n');
-            self.after_cr = last == b'\r';
-        }
+        self.at += len;
         self.in_event += len;
-        self.stream.consume(len);
     }
 }

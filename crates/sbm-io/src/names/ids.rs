@@ -26,6 +26,8 @@ pub(crate) struct Ids {
     /// For each id its key above its length, then its words: one cache miss brings all.
     entries: Vec<u64>,
     count: u32,
+    /// The words of the id that [`Ids::key`] looks for.
+    scratch: Vec<u64>,
 }
 
 /// Edges as keys, of which some still wait for [`Ids::insert`].
@@ -113,7 +115,13 @@ impl Default for Ids {
     fn default() -> Self {
         // The entry at place 0 is longer than any id, so that it matches none.
         let entries = vec![u64::MAX];
-        Self { seed: RandomState::new().hash_one(0), slots: vec![0; 64], entries, count: 0 }
+        Self {
+            seed: RandomState::new().hash_one(0),
+            slots: vec![0; 64],
+            entries,
+            count: 0,
+            scratch: Vec::new(),
+        }
     }
 }
 
@@ -124,9 +132,12 @@ impl Ids {
         if let Some(number) = small_number(id) {
             return Ok(number);
         }
-        let mut words = Vec::with_capacity(id.len().div_ceil(8));
+        let mut words = std::mem::take(&mut self.scratch);
+        words.clear();
         let hash = self.pack(id, &mut words);
-        self.text_key(&words, id.len() as u32, hash)
+        let key = self.text_key(&words, id.len() as u32, hash);
+        self.scratch = words;
+        key
     }
 
     /// The key of `id`, if it is a small number or has been seen.

@@ -1,5 +1,7 @@
 //! What a table's first rows say about it: its separator, and where its header and data start.
 
+use memchr::memchr2_iter;
+
 use super::levels::stacked_header;
 use super::rows::{is_rule, starts_with_marked_name};
 use super::{
@@ -98,7 +100,8 @@ impl Sample {
         let rule = rule.filter(|_| comments != Comments::None).map(|line| line.0);
         let known = Dialect { comments, ruled: rule.is_some(), ..Dialect::BLANKS };
         let mut dialect = choose_dialect(head, known, options.separator);
-        if options.comments.is_none() {
+        let is_inside_line = |at: usize| at > 0 && !b"\r\n".contains(&head[at - 1]);
+        if options.comments.is_none() && memchr2_iter(b'#', b'%', head).any(is_inside_line) {
             let prose = Dialect { comments: Comments::Prose, ..known };
             let other = choose_dialect(head, prose, options.separator);
             let marked = |row: &Row| match row.cell(1) {

@@ -44,7 +44,7 @@ fn push_float(value: f64, text: &mut Vec<u8>) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn push_bytes(cell: &[u8], text: &mut Vec<u8>) {
     let special = |found, byte: &u8| found | (*byte < b' ') | (*byte == b'"');
     // Whole words, of which the last may overlap, are checked without a loop over their bytes.

@@ -29,6 +29,8 @@ struct Decoder<T: DataType, F> {
     definitions: Vec<i16>,
     repetitions: Vec<i16>,
     values: Vec<T::T>,
+    /// Whether the loaded rows hold neither lists nor nulls.
+    is_full: bool,
     next_level: usize,
     next_value: usize,
 }
@@ -40,7 +42,9 @@ impl<T: DataType, F: Fn(&T::T, &mut Vec<u8>) + Send> Cells for Decoder<T, F> {
         repetitions.clear();
         values.clear();
         (self.next_level, self.next_value) = (0, 0);
-        Ok(reader.read_records(rows, Some(definitions), Some(repetitions), values)?.0)
+        let rows = reader.read_records(rows, Some(definitions), Some(repetitions), values)?.0;
+        self.is_full = repetitions.is_empty() && values.len() == rows;
+        Ok(rows)
     }
 
     fn longest_list(&self) -> usize {
@@ -48,6 +52,12 @@ impl<T: DataType, F: Fn(&T::T, &mut Vec<u8>) + Send> Cells for Decoder<T, F> {
     }
 
     fn push_row(&mut self, width: usize, text: &mut Vec<u8>) {
+        // Most columns have one value in every row.
+        if self.is_full && width == 1 {
+            (self.spell)(&self.values[self.next_value], text);
+            self.next_value += 1;
+            return;
+        }
         let mut items = 0;
         loop {
             if self.definitions.get(self.next_level).is_none_or(|&level| level == self.present) {
@@ -79,7 +89,8 @@ pub(super) fn decoder(reader: ColumnReader, column: &ColumnDescriptor) -> Box<dy
         present: i16,
         spell: impl Fn(&T::T, &mut Vec<u8>) + Send + 'static,
     ) -> Box<dyn Cells> {
-        let (definitions, repetitions, values, next_level, next_value) = Default::default();
+        let (definitions, repetitions, values, is_full, next_level, next_value) =
+            Default::default();
         Box::new(Decoder {
             reader,
             spell,
@@ -87,6 +98,7 @@ pub(super) fn decoder(reader: ColumnReader, column: &ColumnDescriptor) -> Box<dy
             definitions,
             repetitions,
             values,
+            is_full,
             next_level,
             next_value,
         })
