@@ -50,7 +50,6 @@ pub struct GraphArgs {
     annotated: bool,
 }
 
-/// How a text table is split into rows and fields.
 #[derive(Debug, Clone, clap::Args)]
 pub struct TableArgs {
     /// What separates the fields: space, tab, comma, semicolon or one character

@@ -66,11 +66,12 @@ fn run(cli: Cli) -> anyhow::Result<()> {
 }
 
 fn start_threads(asked: Option<NonZeroUsize>) -> anyhow::Result<()> {
+    // Counting the cores reads several files, and rayon does it too.
     let wanted =
-        asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let fitting = memory::enter_cap();
-    let fewer = fitting.filter(|&fitting| fitting < wanted);
+        || asked.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let fewer = memory::enter_cap().filter(|&fitting| fitting < wanted());
     fewer.inspect(|threads| {
+        let wanted = wanted();
         tracing::info!("note: the cap on memory leaves room for {threads} of {wanted} threads")
     });
     // With the main thread in the pool, small jobs never wait for another thread to wake.

@@ -14,7 +14,6 @@ use crate::graph_args::{HEADING, TableArgs};
 use crate::guides::{self, LabelFile};
 use crate::outputs::Outputs;
 
-/// Find clusters of any shape in a table of points
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -1,7 +1,6 @@
 use clap::CommandFactory;
 use sbm_io::Output;
 
-/// Print the script that completes sbm's commands and flags in a shell
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -13,7 +13,6 @@ use crate::graph_args::GraphArgs;
 use crate::outputs::Outputs;
 use crate::stream_args::{Input, StreamArgs};
 
-/// Give each node a vector, such that nodes of one community lie close together
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

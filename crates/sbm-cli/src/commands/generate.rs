@@ -9,7 +9,6 @@ use crate::memory;
 use crate::model_args::{HeterogeneousArgs, PlantedArgs, RegularArgs};
 use crate::outputs::Outputs;
 
-/// Draw a random graph with known communities
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

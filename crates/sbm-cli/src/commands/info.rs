@@ -5,7 +5,6 @@ use crate::graph_args::GraphArgs;
 use crate::outputs::{print, print_json};
 use crate::terminal::printable;
 
-/// Show how a graph file is read, and what it holds
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

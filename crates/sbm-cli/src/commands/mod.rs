@@ -10,16 +10,31 @@ mod regime;
 mod score;
 mod verify;
 
+// Only the flags of the command that is run are built.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
+    /// Find the communities of a graph, their number, and whether there are any
     Detect(detect::Args),
+    /// Find clusters of any shape in a table of points
     Cluster(cluster::Args),
+    /// Give each node a vector, such that nodes of one community lie close together
     Embed(embed::Args),
+    /// Compare found communities with the true ones
+    ///
+    /// Every node that TRUTH labels is scored. One that FOUND lacks, or leaves without a community,
+    /// counts as a random guess would. Each score is 1 for the same groups under any names; overlap,
+    /// ami and ari are near 0 for a guess.
     Score(score::Args),
+    /// Draw a random graph with known communities
     Generate(generate::Args),
+    /// Say what theory allows to be recovered from a model
     Regime(regime::Args),
+    /// Check that a partition fits the regular model, or that none scores higher
     Verify(verify::Args),
+    /// Show how a graph file is read, and what it holds
     Info(info::Args),
+    /// Print the script that completes sbm's commands and flags in a shell
     Completions(completions::Args),
 }
 

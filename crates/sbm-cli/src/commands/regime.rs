@@ -4,7 +4,6 @@ use serde_json::{Value, json};
 use crate::model_args::{HeterogeneousArgs, PlantedArgs, RegularArgs};
 use crate::outputs::{print, print_json};
 
-/// Say what theory allows to be recovered from a model
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -7,11 +7,6 @@ use tracing::{info, warn};
 use crate::label_file;
 use crate::outputs::{Outputs, print, print_json};
 
-/// Compare found communities with the true ones
-///
-/// Every node that TRUTH labels is scored. One that FOUND lacks, or leaves without a community,
-/// counts as a random guess would. Each score is 1 for the same groups under any names; overlap,
-/// ami and ari are near 0 for a guess.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

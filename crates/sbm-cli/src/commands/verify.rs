@@ -10,7 +10,6 @@ use crate::graph_args::GraphArgs;
 use crate::label_file;
 use crate::outputs::{Outputs, print};
 
-/// Check that a partition fits the regular model, or that none scores higher
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -11,7 +11,6 @@ use crate::stream_args::StreamArgs;
 const GUIDE: &str = "Guiding the search";
 const OUTPUT: &str = "Output";
 
-/// Find the communities of a graph, their number, and whether there are any
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
