@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::sink::read_weight;
 use crate::error::{ErrorKind, Result};
 use crate::names::{Ids, Pairs, Texts};
 use crate::text::{Block, Dialect, Field, Rows, Text, leading_numbers};
@@ -14,6 +15,11 @@ pub(super) trait RowParser: Sync {
 
     /// Where a row of just two small numbers is an unweighted edge, the numbers that are valid.
     fn bare_pairs(&self) -> Option<Range<u32>>;
+
+    /// Whether a row of two small numbers and a third is an edge of that weight.
+    fn has_bare_weights(&self) -> bool {
+        false
+    }
 
     fn row(&self, fields: &[Field], ids: &Ids, parsed: &mut Parsed) -> Result<(), ErrorKind>;
 }
@@ -88,9 +94,13 @@ impl Job {
         parsed.cells.clear();
         parsed.repeated_headers = 0;
         let (dialect, valid) = (parser.dialect(), parser.bare_pairs());
+        let has_bare_weights = parser.has_bare_weights();
         let mut rows = Rows::new(&block.bytes, dialect);
         loop {
             let rest = &block.bytes[rows.at..];
+            if has_bare_weights && rest.first().is_some_and(u8::is_ascii_digit) {
+                rows.at += take_weighted_pairs(rest, dialect, parsed);
+            }
             if let Some(valid) =
                 valid.as_ref().filter(|_| rest.first().is_some_and(u8::is_ascii_digit))
             {
@@ -142,5 +152,34 @@ fn take_bare_pairs(
         rest = &rest[len..];
     }
     *keys = taken;
+    text.len() - rest.len()
+}
+
+/// Takes lines such as `12 345 0.5` while they last, and returns their bytes.
+#[inline]
+fn take_weighted_pairs(text: &[u8], dialect: Dialect, parsed: &mut Parsed) -> usize {
+    let separator = dialect.separator;
+    let is_separator = |byte: u8| byte == separator || (byte, separator) == (b'\t', b' ');
+    let edge = |rest: &[u8]| {
+        let [(source, first), (target, second)] = leading_numbers(rest.first_chunk()?)?;
+        let (before, cell) = rest.split_at(second + 1);
+        let len = cell
+            .iter()
+            .position(|&byte| !matches!(byte, b'0'..=b'9' | b'.') || byte == separator)?;
+        let end = match cell[len..] {
+            _ if !is_separator(before[first]) || !is_separator(before[second]) => return None,
+            [b'\r', b'\n', ..] => 2,
+            [b'\r' | b'\n', ..] => 1,
+            _ => return None,
+        };
+        let weight = read_weight(&cell[..len], dialect.decimal).ok()?;
+        Some(((source, target), weight, before.len() + len + end))
+    };
+    let mut rest = text;
+    while let Some((ends, weight, len)) = edge(rest) {
+        parsed.pairs.keys.push(ends);
+        parsed.weights.push(weight);
+        rest = &rest[len..];
+    }
     text.len() - rest.len()
 }

@@ -208,3 +208,25 @@ fn visiting_gives_the_edges_that_reading_does() {
     assert_eq!(texts(&visited.names), ["7", "900", "a", "b"]);
     assert_eq!(keys, [(3, 0), (0, 2), (1, 3)]);
 }
+
+#[test]
+fn long_lists_of_numbers_and_weights_read_as_their_quoted_form() {
+    let weights = ["3", "0.25", "12.", "1e-2", "0", "0.30000000000000004"];
+    for (separator, end) in [(",", "\n"), (" ", "\r\n"), ("\t", "\r")] {
+        let table = |quote: &str| {
+            let row = |at: usize| {
+                let cells = [
+                    &format!("{quote}{}{quote}", at % 41),
+                    &(at * at).to_string(),
+                    weights[at % 6],
+                ];
+                cells.join(separator) + end
+            };
+            (0..300).map(row).collect::<String>()
+        };
+        let (plain, quoted) = (read("g", table("")), read("g", table("\"")));
+        assert_eq!((edges(&plain), plain.reading.entries), (edges(&quoted), 300));
+        let broken = format!("{}1{separator}2{separator}1.2.3{end}{0}", table(""));
+        assert_eq!(refusal("g", broken).line(), Some(301));
+    }
+}

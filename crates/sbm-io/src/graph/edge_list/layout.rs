@@ -30,7 +30,7 @@ pub(super) struct Layout {
     pub splits_text: bool,
     pub in_workbook: bool,
     /// The weights are inside the dictionaries that NetworkX writes.
-    dictionaries: bool,
+    pub dictionaries: bool,
 }
 
 impl Layout {

@@ -159,6 +159,11 @@ impl RowParser for Layout {
         (self.columns.ends == [0, 1] && bare).then_some(0..u32::MAX)
     }
 
+    fn has_bare_weights(&self) -> bool {
+        (self.columns.ends, self.columns.weight, self.width) == ([0, 1], Some(2), 3)
+            && !self.dictionaries
+    }
+
     #[inline(always)]
     fn row(&self, fields: &[Field], ids: &Ids, parsed: &mut Parsed) -> Result<(), ErrorKind> {
         let cell = |column| cell(fields, column);
