@@ -13,7 +13,8 @@ pub(super) fn stacked_header(rows: &[Row]) -> Option<(Vec<Vec<u8>>, usize)> {
         };
         let outer = rows.iter().take_while(groups_columns).count();
         let inner = rows.get(outer).filter(|row| outer > 0 && row.fields.len() == width)?;
-        Some((inner.fields.clone(), outer + 1))
+        let has_entries = (1..width).any(|column| Sample::is_numeric(&rows[outer + 1..], column));
+        has_entries.then(|| (inner.fields.clone(), outer + 1))
     })
 }
 

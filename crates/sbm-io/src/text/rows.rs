@@ -201,12 +201,12 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Skips a rule, or the bar that frames a row.
+    /// Skips a rule, which counts as a comment, or the bar that frames a row.
     #[cold]
     fn skip_drawing(&mut self) {
         let end = line_end(self.text, self.at);
         match &self.text[self.at..end] {
-            line if is_rule(line) => self.at = end,
+            line if is_rule(line) => (self.at, self.comments) = (end, self.comments + 1),
             line => self.at += usize::from(line.starts_with(b"|")),
         }
     }

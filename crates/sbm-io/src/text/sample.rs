@@ -68,12 +68,8 @@ pub(crate) struct Preamble {
 
 impl Sample {
     pub fn take(text: &mut Text, options: TableOptions) -> Result<Self> {
-        let spelled = |header| TableOptions {
-            separator: Some(b'\t'),
-            comments: Some(false),
-            header,
-            ..options
-        };
+        let spelled =
+            |header| TableOptions { separator: Some(b'\t'), comments: Some(false), header };
         let mut options = match text.origin {
             Origin::Text => options,
             Origin::Workbook => spelled(options.header),

@@ -18,6 +18,7 @@ fn rules_and_frames_are_no_cells() {
     }
     let matrix = "|   | a | b |\n|:--|--:|--:|\n| a | 0 | 2 |\n| b | 2 | 0 |\n";
     assert_eq!(edges(&read("g", matrix)), "a-b:2");
+    assert_eq!(read("g", matrix).reading.notes, ["comment lines skipped: 1"]);
     assert_eq!(read("g", "a b c\n- - -\n- - 1\n- 1 -\n").names.len(), 3);
 }
 
