@@ -14,7 +14,6 @@ use crate::graph_args::{HEADING, TableArgs};
 use crate::guides::{self, LabelFile};
 use crate::outputs::Outputs;
 
-/// Find clusters of any shape in a table of points
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -155,7 +154,7 @@ pub fn run(args: &Args) -> Result<()> {
 }
 
 fn read(args: &Args) -> Result<NamedPoints> {
-    let reader = PointReader::default().table(args.table.options());
+    let reader = PointReader::default().table(args.table.options()).sheet(args.table.sheet.clone());
     let read = reader.columns(args.columns.clone()).id(args.id.clone()).read(&args.path);
     let read = read.map_err(|error| {
         with_hint(error, |kind| {

@@ -11,7 +11,7 @@ use parquet::data_type::ByteArray;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{WriterProperties, WriterPropertiesBuilder};
 use parquet::file::writer::SerializedFileWriter;
-use sbm_io::{Column, ErrorKind, Format, GraphReader, Labels, PointReader, TableOptions};
+use sbm_io::{Column, ErrorKind, Format, GraphReader, Labels, PointReader};
 
 use crate::{edges, npy, read, read_with, refusal, save, texts};
 
@@ -268,9 +268,13 @@ fn a_workbook_is_read_as_its_table() {
     assert_eq!((&*edges(&read), read.reading.format), ("# b-1:0.5 # b-c:2", Format::Workbook));
     let both = workbook(&["id,label\n1,a", table]);
     assert!(refusal("g", &both).to_string().ends_with(r#"several sheets: 1 "s0", 2 "s1""#));
-    let second =
-        GraphReader::default().table(TableOptions { sheet: Some(2), ..Default::default() });
-    assert_eq!(read_with(second, "g", both).unwrap().graph, read.graph);
+    let from = |sheet: &str| read_with(GraphReader::default().sheet(sheet.to_owned()), "g", &both);
+    for second in ["2", "s1", "S1"] {
+        assert_eq!(from(second).unwrap().graph, read.graph);
+    }
+    for absent in ["0", "3", "edges"] {
+        assert!(from(absent).unwrap_err().to_string().ends_with(r#"sheets are 1 "s0", 2 "s1""#));
+    }
     let points = save("p", workbook(&["x,y\n1.5,2\n3,4"]));
     assert_eq!(
         PointReader::default().read(&points.path).unwrap().points,
@@ -337,4 +341,20 @@ fn a_narrow_array_lists_edges() {
     };
     assert_eq!(edges(&read("g", floats("2, 3", &[0., 1., 0.5, 1., 2., 2.]))), "0-1:0.5 1-2:2");
     assert!(refusal("g", floats("1, 2", &[0.5, 1.])).to_string().contains("whole numbers"));
+}
+
+#[test]
+fn columns_of_several_levels_have_their_lowest_names() {
+    let described = r#"{"index_columns": ["who"], "column_indexes": [{}, {}]}"#.to_owned();
+    let pandas = vec![KeyValue::new("pandas".into(), described)];
+    let properties = WriterProperties::builder().set_key_value_metadata(Some(pandas));
+    let fields = "optional int64 XXXXXXXXXX; optional int64 YYYYYYYYYY; optional binary who;";
+    let mut file = parquet_with(properties, fields, &["0 2", "2 0", "a b"]);
+    // The language of schemas has no way to quote a name.
+    for (stand_in, name) in [(b"XXXXXXXXXX", b"('w', 'a')"), (b"YYYYYYYYYY", b"('w', 'b')")] {
+        while let Some(at) = file.windows(10).position(|bytes| bytes == stand_in) {
+            file[at..at + 10].copy_from_slice(name);
+        }
+    }
+    assert_eq!(edges(&read("g", file)), "a-b:2");
 }
