@@ -70,6 +70,12 @@ impl<'g> BetheHessian<'g> {
         self.outliers(Goal::All { most: most.min(self.operator.diagonal.len()) })
     }
 
+    /// As [`count`](Self::count), in a quarter of the time where there is nothing to find. Structure
+    /// with an SNR under about 1.8 can be missed.
+    pub fn count_clear(&self, most: usize) -> Result<Spectrum, Error> {
+        self.outliers(Goal::Clear { most: most.min(self.operator.diagonal.len()) })
+    }
+
     /// The `count` lowest eigenvalues of H(r), negative or not, each to a residual of `tolerance`
     /// (relative, for those far from 0).
     /// Single precision allows a tolerance down to about 0.002, which fixes an isolated

@@ -26,10 +26,13 @@ impl Graph {
     /// As [`Graph::from_edges`], but an edge weighs the number of times that it is listed, in
     /// either direction. If all are listed equally often, the graph has no weights.
     pub fn from_repeated_edges(nodes: usize, edges: &[(u32, u32)]) -> Result<Self, Error> {
-        match rows(nodes, edges, |_, target| Some(target))? {
-            (offsets, targets, true) => Ok(Self::plain(offsets, targets)),
-            _ => Self::weighted_by(nodes, edges, |_| 1.0),
+        let (offsets, targets, repeats) = rows(nodes, edges, |_, target| Some(target))?;
+        if repeats.contains(&u16::MAX) {
+            return Self::weighted_by(nodes, edges, |_| 1.0);
         }
+        let weights =
+            (!repeats.is_empty()).then(|| Weights::new(gathered(&repeats, |&count| count.into())));
+        Ok(Self { weights, ..Self::plain(offsets, targets) })
     }
 
     /// As [`Graph::from_edges`], with a weight per edge. The weights of repeated edges add up,
@@ -51,8 +54,7 @@ impl Graph {
         let (offsets, arcs, _) = rows(nodes, edges, |edge, target| {
             (weight(edge) != 0.0).then(|| (target, cast::<_, [u32; 2]>(weight(edge))))
         })?;
-        let (targets, given) =
-            rayon::join(|| gathered(&arcs, |arc| arc.0), || gathered(&arcs, |arc| cast(arc.1)));
+        let (targets, given) = (gathered(&arcs, |arc| arc.0), gathered(&arcs, |arc| cast(arc.1)));
         drop(arcs);
         Ok(Self { weights: Some(Weights::new(given)), ..Self::plain(offsets, targets) })
     }
@@ -62,25 +64,34 @@ impl Graph {
     }
 }
 
-fn gathered<A, T>(arcs: &[A], part: impl Fn(&A) -> T) -> Vec<T> {
+fn gathered<A: Sync, T: Send>(arcs: &[A], part: impl Fn(&A) -> T + Send + Sync) -> Vec<T> {
     let mut parts = reserved(arcs.len());
-    parts.extend(arcs.iter().map(part));
+    parts.par_extend(arcs.par_iter().with_min_len(ARCS_PER_BUCKET).map(part));
     parts
 }
 
 impl Weights {
     pub(super) fn new(given: Vec<f64>) -> Self {
         let relative = given.iter().any(|&weight| weight != given[0] || weight <= 0.0).then(|| {
+            let chunks = || given.par_chunks(ARCS_PER_BUCKET);
+            let largest = chunks().map(|chunk| chunk.iter().fold(0.0, |most, w| w.abs().max(most)));
+            let largest = largest.reduce(|| f64::MIN_POSITIVE, f64::max);
             // Rounding the ratios first hides the last-bit noise that a change of unit brings.
-            let largest = given.iter().fold(f64::MIN_POSITIVE, |largest, w| w.abs().max(largest));
-            let ratios = gathered(&given, |weight| (weight / largest) as f32);
-            let sum: f64 = ratios.iter().map(|&ratio| f64::from(ratio.abs())).sum();
-            let squares: f64 = ratios.iter().map(|&ratio| f64::from(ratio).powi(2)).sum();
-            let scale = (sum / squares.max(1.0)) as f32;
-            ratios
-                .into_iter()
-                .map(|ratio| ratio.abs().max(LIGHTEST).copysign(ratio) * scale)
-                .collect()
+            let ratio = |weight: &f64| (weight / largest) as f32;
+            let add = |sums: [f64; 2], parts: [f64; 2]| [sums[0] + parts[0], sums[1] + parts[1]];
+            let moments = |chunk: &[f64]| {
+                chunk
+                    .iter()
+                    .map(|w| f64::from(ratio(w).abs()))
+                    .map(|x| [x, x * x])
+                    .fold([0.0; 2], add)
+            };
+            let [sum, squares] =
+                chunks().map(moments).collect::<Vec<_>>().into_iter().fold([0.0; 2], add);
+            let scale = (sum / squares).max(1.0) as f32;
+            gathered(&given, |weight| {
+                ratio(weight).abs().max(LIGHTEST).copysign(ratio(weight)) * scale
+            })
         });
         Self { given, relative }
     }
@@ -119,34 +130,38 @@ impl Arc for (u32, [u32; 2]) {
 }
 
 /// `arc(edge, target)` makes the entry for one direction of an edge, or drops the edge.
-/// Returns the offsets, the entries, and whether all edges were listed equally often.
+/// Returns the offsets, the entries, and how often each was listed, up to `u16::MAX`; or no counts if
+/// they are all the same.
 pub(super) fn rows<A: Arc>(
     nodes: usize,
     edges: &[(u32, u32)],
     arc: impl Fn(usize, u32) -> Option<A> + Sync,
-) -> Result<(Vec<u32>, Vec<A>, bool), Error> {
+) -> Result<(Vec<u32>, Vec<A>, Vec<u16>), Error> {
     check(nodes, edges)?;
     let bucket_nodes = nodes as u64 * ARCS_PER_BUCKET as u64 / (2 * edges.len() as u64 + 1);
     let shift = bucket_nodes.max(nodes as u64 >> 12).clamp(1, 1 << 16).ilog2();
-    let Buckets { mut arcs, sources, lengths } = deal(nodes, edges, shift, arc);
+    let Buckets { mut arcs, mut sources, lengths } = deal(nodes, edges, shift, arc);
 
     let mut offsets = zeroed(nodes + 1);
-    let mut rest = sources.as_slice();
-    let sources: Vec<_> = lengths.iter().filter_map(|&len| rest.split_off(..len)).collect();
-    let (kept, most_repeats): (Vec<usize>, Vec<usize>) =
-        (split_by(&mut arcs, lengths.iter().copied()), sources)
-            .into_par_iter()
-            .zip(offsets[1..].par_chunks_mut(1 << shift))
-            .map_init(Default::default, |scratch, ((arcs, sources), degrees)| {
-                sort_bucket(arcs, sources, degrees, nodes, scratch)
-            })
-            .unzip();
+    let (kept, most_repeats): (Vec<usize>, Vec<usize>) = (
+        split_by(&mut arcs, lengths.iter().copied()),
+        split_by(&mut sources, lengths.iter().copied()),
+    )
+        .into_par_iter()
+        .zip(offsets[1..].par_chunks_mut(1 << shift))
+        .map_init(Default::default, |scratch, ((arcs, sources), degrees)| {
+            sort_bucket(arcs, sources, degrees, nodes, scratch)
+        })
+        .unzip();
 
-    let (mut from, mut to) = (0, 0);
+    let is_even =
+        arcs.len() == kept.iter().sum::<usize>() * most_repeats.into_iter().max().unwrap_or(0);
+    let (mut from, mut to, mut repeats) = (0, 0, Vec::new());
     for (len, kept) in lengths.into_iter().zip(kept) {
         if from != to {
             arcs.copy_within(from..from + kept, to);
         }
+        repeats.extend_from_slice(if is_even { &[] } else { &sources[from..from + kept] });
         (from, to) = (from + len, to + kept);
     }
     arcs.truncate(to);
@@ -154,7 +169,7 @@ pub(super) fn rows<A: Arc>(
     for node in 0..nodes {
         offsets[node + 1] += offsets[node];
     }
-    Ok((offsets, arcs, from == to * most_repeats.into_iter().max().unwrap_or(0)))
+    Ok((offsets, arcs, repeats))
 }
 
 fn check(nodes: usize, edges: &[(u32, u32)]) -> Result<(), Error> {
@@ -227,11 +242,11 @@ fn deal<A: Arc>(
 }
 
 /// Sorts a bucket by source and target, merges repeats, and returns how many arcs are left and
-/// the most that were merged into one.
+/// the most that were merged into one. Each arc's count takes the place of its source.
 /// It is a radix sort: comparing within short rows mispredicts a branch or two per arc.
 fn sort_bucket<A: Arc>(
     arcs: &mut [A],
-    sources: &[u16],
+    sources: &mut [u16],
     degrees: &mut [u32],
     nodes: usize,
     [sorted, spare]: &mut [Vec<(u16, A)>; 2],
@@ -256,12 +271,14 @@ fn sort_bucket<A: Arc>(
     }
     let key = |(source, arc): (u16, A)| u64::from(source) << 32 | u64::from(arc.target());
     let (mut kept, mut most_repeats) = (0, 1);
+    sources.fill(1);
     for repeats in sorted.chunk_by_mut(|&a, &b| key(a) == key(b)) {
         arcs[kept] = if let [(_, arc)] = repeats {
             *arc
         } else {
             degrees[repeats[0].0 as usize] -= repeats.len() as u32 - 1;
             most_repeats = most_repeats.max(repeats.len());
+            sources[kept] = repeats.len().try_into().unwrap_or(u16::MAX);
             A::merged(repeats)
         };
         kept += 1;
@@ -326,6 +343,8 @@ mod tests {
         assert_eq!(both_ways, Graph::from_edges(3, &[(0, 1), (1, 2)]));
         let uneven = Graph::from_repeated_edges(3, &[(0, 1), (1, 0), (0, 1), (1, 2)]).unwrap();
         assert!(uneven.edges().eq([(0, 1, 3.0), (1, 2, 1.0)]));
+        let often = Graph::from_repeated_edges(3, &[vec![(0, 1); 70_000], vec![(1, 2)]].concat());
+        assert!(often.unwrap().edges().eq([(0, 1, 70_000.0), (1, 2, 1.0)]));
     }
 
     #[test]

@@ -27,15 +27,15 @@ impl Search<'_> {
             self.shown > 1 && fine.communities() > 1 && fine.pattern == Pattern::Communities;
         let bunching = if has_parts { self.timed("levels", bunching)? } else { 0.0 };
         let bunched = bunching > LEAST_BUNCHING;
-        if !(has_parts && self.examine_weights()? || bunched) {
+        // Where the graph is locally a tree, the spectrum has counted true blocks.
+        let may_be_patches = may_change && (self.loopy || fine.method == Method::Multilevel);
+        if !(has_parts && self.examine_weights()? && may_be_patches || bunched) {
             return Ok((fine, None));
         }
         let (modular, resolution) = self.modular_level(&fine, COARSE_RESOLUTION)?;
         let coarse =
             self.timed("levels", |search| search.multilevel().prune(search.observed, &modular))?;
         let (families, nested) = families(&fine.refined.partition, &coarse);
-        // Where the graph is locally a tree, the spectrum has counted true blocks.
-        let may_be_patches = may_change && (self.loopy || fine.method == Method::Multilevel);
         let is_open = may_be_patches && coarse.occupied() > 1;
         // Groups that each border on only a few others are like tiles, and must be found more exactly.
         let needed = REPRODUCED.max(1.0 - bunching.max(1.0).recip());

@@ -168,9 +168,8 @@ impl<'a> Search<'a> {
         // Faint communities among many short cycles may be a side effect of roles or of direction.
         let is_doubtful =
             self.loopy && !decisive && (self.shows_roles || self.observed.null().is_directed());
-        let may_be_roles = |found: &Candidate| is_doubtful || found.pattern == Pattern::Roles;
-        let seeks_roles = self.pattern() == Pattern::Roles
-            || auto && self.groups.is_none() && found.as_ref().map_or(is_doubtful, may_be_roles);
+        let seeks_roles =
+            self.pattern() == Pattern::Roles || auto && self.groups.is_none() && is_doubtful;
         if seeks_roles && method != Method::Bethe {
             found = self.or_roles(found)?;
         }

@@ -24,6 +24,17 @@ pub(super) enum View {
     Direction,
 }
 
+/// Which modes are sought.
+#[derive(Clone, Copy, PartialEq)]
+enum Sought {
+    /// Those that stand out clearly.
+    Clear,
+    /// All that are structure.
+    All,
+    /// Enough for this many groups, whether they are structure or not.
+    For(usize),
+}
+
 /// The modes of a spectrum that stand for groups.
 struct Shown {
     spectrum: Spectrum,
@@ -66,6 +77,26 @@ impl Search<'_> {
         most: usize,
         another: bool,
     ) -> Result<(Vec<Candidate>, bool), Error> {
+        // To show that a view holds nothing takes longest, so each gets a short trial first.
+        let (mut found, mut complete) = (Vec::new(), false);
+        if self.views().len() > 1 && !self.loopy {
+            (found, complete) = self.by_views(most, another, Sought::Clear)?;
+        }
+        if found.is_empty() || self.groups.is_some() && !complete {
+            let thorough =
+                self.by_views(most, another, self.groups.map_or(Sought::All, Sought::For))?;
+            found.extend(thorough.0);
+            complete = thorough.1;
+        }
+        Ok((found, complete))
+    }
+
+    fn by_views(
+        &mut self,
+        most: usize,
+        another: bool,
+        sought: Sought,
+    ) -> Result<(Vec<Candidate>, bool), Error> {
         let (mut found, mut complete) = (Vec::new(), true);
         for view in self.views() {
             // Once groups are shown, refinement learns what layers and direction say about them.
@@ -74,15 +105,16 @@ impl Search<'_> {
             if is_settled && matches!(view, View::Layer(_) | View::Direction) {
                 break;
             }
-            let groups = self.groups.filter(|_| view == View::Edges);
-            let shown = self.modes(view, most, groups)?;
+            let sought =
+                if view == View::Edges || sought == Sought::Clear { sought } else { Sought::All };
+            let shown = self.modes(view, most, sought)?;
             let is_narrow =
                 |&mode: &usize| shown.spectrum.spread(mode) * (shown.groups as f64) < NARROW;
             complete &= !(shown.overflows || shown.doubtful)
                 && (shown.groups < 2 || !shown.modes.iter().any(is_narrow));
             let postponed =
                 shown.overflows && self.groups.is_none() && (another || most < self.last_modes());
-            if (shown.groups > 1 || groups.is_some()) && !postponed {
+            if (shown.groups > 1 || matches!(sought, Sought::For(_))) && !postponed {
                 found.extend(self.rounded(shown)?);
             }
         }
@@ -93,7 +125,7 @@ impl Search<'_> {
     pub(super) fn shows_modes(&mut self) -> Result<bool, Error> {
         for view in self.views() {
             if self.shown < 2 && !self.counted.contains(&view) {
-                self.modes(view, 3, None)?;
+                self.modes(view, 3, Sought::All)?;
             }
         }
         Ok(self.shown > 1)
@@ -102,7 +134,7 @@ impl Search<'_> {
     /// Whether the weights say something. Their own spectrum decides, if nothing has so far.
     pub(super) fn examine_weights(&mut self) -> Result<bool, Error> {
         if self.weights_tell.is_none() {
-            self.modes(View::Weights, 3, None)?;
+            self.modes(View::Weights, 3, Sought::All)?;
         }
         Ok(self.weights_tell == Some(true))
     }
@@ -114,7 +146,7 @@ impl Search<'_> {
     ) -> Result<Option<(Pattern, Partition)>, Error> {
         for view in self.views() {
             let Shown { spectrum, modes, pattern, groups: shown, hidden, overflows, .. } =
-                self.modes(view, groups, None)?;
+                self.modes(view, groups, Sought::All)?;
             let rounded =
                 || self.placed(spectrum.partition(&modes, groups, self.options.seed).ok());
             if shown > 1 {
@@ -140,9 +172,7 @@ impl Search<'_> {
         Ok(Some(Annotated::weights(self.edges(), coupling)?))
     }
 
-    /// With a number of `groups` the spectrum has enough modes for that many, whether they are
-    /// structure or not.
-    fn modes(&mut self, view: View, most: usize, groups: Option<usize>) -> Result<Shown, Error> {
+    fn modes(&mut self, view: View, most: usize, sought: Sought) -> Result<Shown, Error> {
         let shown = self.timed("bethe", |search| -> Result<_, Error> {
             let coupled = search.coupled(view)?;
             let edges = coupled.as_ref().map_or(search.edges(), |coupled| coupled);
@@ -152,8 +182,14 @@ impl Search<'_> {
                 BetheHessian::new(edges)
             };
             let hessian = hessian.seed(search.options.seed);
-            let Some(groups) = groups else {
-                return Ok(search.select(&hessian, hessian.count(most)?, most, view));
+            let groups = match sought {
+                Sought::Clear => {
+                    return Ok(search.select(&hessian, hessian.count_clear(most)?, most, view));
+                }
+                Sought::All => {
+                    return Ok(search.select(&hessian, hessian.count(most)?, most, view));
+                }
+                Sought::For(groups) => groups,
             };
             let (spectrum, modes) = hessian.modes_for(groups)?;
             if modes.iter().all(|&mode| spectrum.modes()[mode].side == Side::Assortative) {
@@ -166,7 +202,7 @@ impl Search<'_> {
         // The margins do not hold for a handful of edges.
         self.shown =
             self.shown.max(shown.groups * usize::from(self.edges().edge_count() > TOO_SMALL));
-        self.counted.push(view);
+        self.counted.extend((sought != Sought::Clear).then_some(view));
         self.shows_roles |= shown.has_roles;
         match view {
             View::Weights => self.weights_tell = self.weights_tell.max(Some(shown.groups > 1)),
@@ -242,17 +278,21 @@ impl Search<'_> {
         });
         let converged = spectrum.converged();
         drop(spectrum);
+        // Naming costs so much that a start with more groups wins only if they are plain to see.
+        let bound = |start: &Partition| Ok(self.observed.fit(start, pattern)?.evidence());
+        let bounds =
+            starts.iter().filter(|_| hidden > 0).map(bound).collect::<Result<Vec<_>, Error>>()?;
+        let first = (0..bounds.len()).max_by(|&a, &b| bounds[a].total_cmp(&bounds[b])).unwrap_or(0);
         let mut found: Vec<Candidate> = Vec::new();
-        for start in &starts {
+        for start in &starts[first..] {
             let mut next = self.polish((Method::Bethe, pattern), start)?;
             next.refined.converged &= converged;
-            // Convincing groups can be split by their evidence, which is quicker.
             let is_worse = |last: &Candidate| {
                 let (old, new) = last.refined.evidence().beside(&next.refined.evidence());
                 new < old
             };
-            let is_last = start.community_count() >= groups
-                && (next.is_convincing() || found.last().is_some_and(is_worse));
+            let is_last =
+                hidden > 0 && (next.is_convincing() || found.last().is_some_and(is_worse));
             found.push(next);
             if is_last {
                 break;

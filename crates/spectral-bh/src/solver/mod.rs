@@ -117,6 +117,8 @@ pub(crate) fn largest(
 pub(crate) enum Goal {
     /// All of them. The search stops at once if there are more than this.
     All { most: usize },
+    /// The same, but where nothing else is found only down to [`ALWAYS_SOUGHT_GROWTH`].
+    Clear { most: usize },
     /// This many of the largest.
     Leading(usize),
 }
@@ -129,7 +131,7 @@ pub(crate) fn outliers(
     seed: u64,
 ) -> Result<Eigenpairs, Error> {
     let (mut width, limit) = match goal {
-        Goal::All { most } => (4, most + 1),
+        Goal::All { most } | Goal::Clear { most } => (4, most + 1),
         Goal::Leading(count) => (kernel::width_for(count + count / 4 + 1), count),
     };
     let mut earlier_steps = 0;
@@ -141,9 +143,9 @@ pub(crate) fn outliers(
             let kept = &block.ritz[..found.min(limit)];
             let sharp = kept.iter().all(Ritz::is_sharp);
             let done = match goal {
-                Goal::All { .. } if found >= limit => true,
-                Goal::All { .. } if found == width => break,
-                _ => sharp && (found >= limit || has_seen_all(operator, &block, found)),
+                Goal::All { .. } | Goal::Clear { .. } if found >= limit => true,
+                Goal::All { .. } | Goal::Clear { .. } if found == width => break,
+                _ => sharp && (found >= limit || has_seen_all(operator, &block, found, goal)),
             };
             if done || block.steps >= MOST_STEPS {
                 let mut pairs = block.finish(found.min(limit), sharp);
@@ -170,10 +172,11 @@ fn is_small(operator: &Operator, width: usize) -> bool {
 
 /// A direction starts with a share 1/√n of a random vector. It has had its chance once the
 /// slowest growth that we look for would have made it dominant, and no column is on its way out.
-fn has_seen_all(operator: &Operator, block: &Subspace, found: usize) -> bool {
+fn has_seen_all(operator: &Operator, block: &Subspace, found: usize, goal: Goal) -> bool {
     let nodes = operator.diagonal.len() as f64;
     let growth = match block.ritz[..found] {
         [_, .., weakest] => weakest.value.abs().acosh() / 2.0,
+        _ if matches!(goal, Goal::Clear { .. }) => ALWAYS_SOUGHT_GROWTH,
         _ => 0.0,
     };
     let horizon = (nodes.ln() / 2.0 + 0.5) / growth.clamp(SLOWEST_GROWTH, ALWAYS_SOUGHT_GROWTH);
