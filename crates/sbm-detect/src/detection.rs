@@ -29,6 +29,10 @@ pub struct Model {
     pub blocks: Blocks,
     /// How the marks inside differ from the others. Its slope is 0 if weights and signs say nothing.
     pub tilt: Tilt,
+    /// Whether some edges are between enemies.
+    pub is_signed: bool,
+    /// The nats of the evidence that the direction of the edges between groups gives.
+    pub by_direction: f64,
 }
 
 /// Whether a graph has structure.

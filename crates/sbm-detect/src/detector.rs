@@ -185,7 +185,7 @@ impl Detector {
         outcome: Outcome,
         own: usize,
     ) -> Result<Detection, Error> {
-        let Outcome { chosen, other_level, verdict, mut log, .. } = outcome;
+        let Outcome { chosen, other_level, verdict, is_signed, mut log, .. } = outcome;
         let mut confidence = body.expand(&chosen.refined.confidence, f32::NAN);
         let sure = body.fragments.assigned().filter(|node| (node.1 as usize) < own);
         sure.for_each(|(node, _)| confidence[node] = 1.0);
@@ -215,9 +215,10 @@ impl Detector {
         log.notes.extend((unreached > 0).then_some(Note::Unreached { nodes: unreached }));
         let (labels, groups) = (partition.labels(), partition.community_count());
         let blocks = Blocks::count(&Annotated::unmarked(whole), 0, labels, groups)?;
+        let fit = &chosen.refined.fit;
         Ok(Detection {
             winner: chosen.attempt(),
-            model: Model { blocks, tilt: chosen.refined.fit.tilt() },
+            model: Model { blocks, tilt: fit.tilt(), is_signed, by_direction: fit.by_direction() },
             proof: chosen.proof,
             fragments: body.fragments.sizes().into_iter().take(own).collect(),
             partition,

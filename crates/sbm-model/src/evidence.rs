@@ -40,6 +40,7 @@ pub struct BlockFit {
     evidence: f64,
     /// The part of it that the degrees give.
     by_degree: f64,
+    by_direction: f64,
 }
 
 impl BlockFit {
@@ -87,8 +88,8 @@ impl BlockFit {
         let tilt = law.tilt(&blocks.inside_by_mark);
         let edges = RatePrior::fit(&within).1 + RatePrior::fit(&across).1;
         let edges = edges - degrees_given(&blocks, &within, null.within(&whole).1);
-        let marks =
-            tilt.evidence + free_marks(&blocks, law, &tilt, pattern).1 + leanings(&blocks).1;
+        let by_direction = leanings(&blocks).1;
+        let marks = tilt.evidence + free_marks(&blocks, law, &tilt, pattern).1 + by_direction;
         let (labels, groups) = (partition.labels(), blocks.groups());
         let by_degree = match pattern == Pattern::Roles && blocks.is_dense() {
             true if observed.tiers => {
@@ -104,6 +105,7 @@ impl BlockFit {
             blocks,
             tilt,
             by_degree,
+            by_direction,
         }
     }
 
@@ -120,6 +122,11 @@ impl BlockFit {
         let sparse =
             Rates::fit(blocks, law, pattern).factors(blocks, law).1 - partition_cost(&blocks.sizes);
         if blocks.occupied() > 1 { self.evidence - self.by_degree - sparse } else { 0.0 }
+    }
+
+    /// The part of the evidence that the direction of the edges between groups gives.
+    pub fn by_direction(&self) -> f64 {
+        self.by_direction
     }
 
     /// The counts of the partition.

@@ -10,8 +10,10 @@
 //! | [`Observed`] | a graph as the model sees it: edges, marks, and what chance would give |
 //! | [`Blocks`] | the counts of a partition |
 //! | [`Rates`] | the parameters fitted to those counts, for moves and belief propagation |
+//! | [`Factors`], [`DegreeLaws`] | what an edge, and a degree, say about a node's group |
 //! | [`MergePrices`] | what merging two communities changes |
 //! | [`BlockFit`], [`Evidence`] | how much a partition explains |
+//! | [`KindFit`] | how much it explains of one layer or sign |
 //!
 //! ```
 //! use sbm_core::{Graph, Partition};
@@ -31,6 +33,7 @@ mod degrees;
 mod direction;
 mod evidence;
 mod factors;
+mod kind;
 mod layers;
 mod marks;
 mod merging;
@@ -51,7 +54,7 @@ pub use blocks::{Blocks, MOST_DENSE_GROUPS, Pooled};
 pub use degrees::DegreeLaws;
 pub use evidence::{BlockFit, Evidence};
 pub use factors::Factors;
-pub use layers::LayerFit;
+pub use kind::KindFit;
 pub use marks::{MOST_MARKS, MarkLaw};
 pub use merging::{Community, MergePrices};
 pub use naming::{partition_cost, sizes_cost};

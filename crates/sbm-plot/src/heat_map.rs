@@ -6,6 +6,7 @@ use crate::{Axis, Color};
 /// Five points of viridis, whose lightness rises evenly.
 const BRIGHTENING: [u32; 5] = [0x440154, 0x3b528b, 0x21918c, 0x5ec962, 0xfde725];
 const DARKENING: [u32; 3] = [0xffffff, 0x3c86bd, 0x0b2545];
+const DIVERGING: [u32; 5] = [0x5c2406, 0xe08a3c, 0xffffff, 0x3c86bd, 0x0b2545];
 const BAR_GAP: f32 = 12.0;
 const BAR_WIDTH: f32 = 12.0;
 
@@ -41,6 +42,11 @@ impl HeatMap {
     /// Runs from white to dark blue, which suits sparse matrices, instead of purple to yellow.
     pub fn on_white(self) -> Self {
         Self { ramp: &DARKENING, ..self }
+    }
+
+    /// Runs from brown through white to dark blue, for values on both sides of the middle.
+    pub fn around_white(self) -> Self {
+        Self { ramp: &DIVERGING, ..self }
     }
 
     fn scale(&self) -> Scale {

@@ -60,25 +60,37 @@ fn adjacency(graph: &Graph, found: &Detection) -> Panel {
         (cell_of[node], members[cell]) = (Some(cell), members[cell] + 1.0);
     }
     let mut density = vec![0.0; cells * cells];
-    for (u, v, weight) in graph.edges() {
-        if let (Some(row), Some(column)) = (cell_of[u as usize], cell_of[v as usize]) {
-            density[row * cells + column] += weight / (members[row] * members[column]);
-            density[column * cells + row] += weight / (members[row] * members[column]);
+    for (node, row) in (0..graph.node_count()).filter_map(|node| Some((node, cell_of[node]?))) {
+        for (arc, (other, weight)) in graph.arcs(node).zip(graph.weighted_neighbors(node)) {
+            // An edge that points one way is drawn only in the row of its sender.
+            let share = 1 + graph.headings().map_or(0, |headings| headings[arc]);
+            if let Some(column) = cell_of[other] {
+                density[row * cells + column] +=
+                    f64::from(weight) * f64::from(share) / (members[row] * members[column]);
+            }
         }
     }
-    let mean = density.iter().sum::<f64>() / density.len() as f64;
+    let mean = density.iter().map(|density| density.abs()).sum::<f64>() / density.len() as f64;
     density.iter_mut().for_each(|density| *density /= mean);
     // A few very dense cells would leave all the others white.
-    let mut filled: Vec<f64> = density.iter().copied().filter(|&density| density > 0.0).collect();
+    let mut filled: Vec<f64> =
+        density.iter().map(|density| density.abs()).filter(|&density| density > 0.0).collect();
     filled.sort_by(f64::total_cmp);
     let top = filled.get(filled.len() * 97 / 100).map_or(2.0, |&high| high.max(2.0));
 
     let side = order.len() as f64;
-    let map = HeatMap::new(cells, density.into_iter().map(|density| density.min(top)))
+    let map = HeatMap::new(cells, density.into_iter().map(|density| density.clamp(-top, top)))
         .extent((0.0, side), (0.0, side));
-    let map = map.colors(Axis::new("density over the mean").range(0.0, top)).on_white();
-    let axis = Axis::new("nodes in community order");
-    Panel::new(axis.clone().range(0.0, side), axis.range(side, 0.0))
+    let map = match found.model().is_signed {
+        true => map.colors(Axis::new("from enmity to friendship").range(-top, top)).around_white(),
+        false => map.colors(Axis::new("density over the mean").range(0.0, top)).on_white(),
+    };
+    let order = if found.pattern() == Pattern::Roles { "role" } else { "community" };
+    let [columns, rows] = graph
+        .headings()
+        .map_or(["nodes"; 2], |_| ["receivers", "senders"])
+        .map(|what| Axis::new(format!("{what} in {order} order")));
+    Panel::new(columns.range(0.0, side), rows.range(side, 0.0))
         .title("Adjacency matrix")
         .heat_map(map)
 }
@@ -101,9 +113,13 @@ fn spectrum(graph: &Graph, found: &Detection, seed: u64) -> Result<Panel, Error>
     };
     let ranks = (1..=shown).filter(|rank| shown <= 12 || rank % 5 == 0);
     let ranks = Axis::new("rank").ticks(ranks.map(|rank| (rank as f64, rank.to_string())));
+    let note = match (graph.weights(), graph.headings(), graph.layers()) {
+        (None, None, None) => "One below zero reflects the degrees. Each further one is structure.",
+        _ => "Of the bare edges. Weights, signs, direction and layers may show more.",
+    };
     let mut panel = Panel::new(ranks, Axis::new("eigenvalue"))
         .title("Lowest eigenvalues of the Bethe Hessian")
-        .note("One below zero reflects the degrees. Each further one is structure.")
+        .note(note)
         .series(Series::horizontal(0.0).label("edge of a random graph's bulk"))
         .series(dots(&assortative, "assortative", 0));
     let disassortative: Vec<Mode> = on(Side::Disassortative).take(shown).copied().collect();

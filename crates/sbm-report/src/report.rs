@@ -1,16 +1,17 @@
 //! The summary as JSON, with the fitted model.
 
 use sbm_convex::Solution;
-use sbm_core::EdgeSource;
+use sbm_core::{EdgeSource, Rows};
 use sbm_detect::{Attempt, Detection, Pattern, Proof, Side, Verdict};
 use sbm_io::{Names, name_new_classes};
-use sbm_model::{Blocks, Pooled};
+use sbm_model::{Blocks, KindFit, Pooled};
 use serde_json::{Map, Value, json};
 
 use crate::Error;
 use crate::summary::mean_confidence;
 
-/// Everything about `found`, which is a result on `edges`. It takes one pass over them.
+/// Everything about `found`, which is a result on `edges`. It takes one pass over them, and one for
+/// each sign and each of the `layers`, which are named in the order of their numbers.
 ///
 /// # Errors
 ///
@@ -19,6 +20,7 @@ pub fn report(
     found: &Detection,
     edges: &dyn EdgeSource,
     class_names: Option<&Names>,
+    layers: &[String],
 ) -> Result<Value, Error> {
     let named = class_names.map(|names| name_new_classes(names, found.partition()));
     let partition = named.as_ref().map_or(found.partition(), |(_, partition)| partition);
@@ -68,6 +70,27 @@ pub fn report(
         "seconds": seconds.collect::<Map<_, _>>(),
     });
     report["model"]["weight_slope"] = found.model().tilt.slope.into();
+    let kind = |name: &str,
+                of_kind: &(dyn Fn(&Rows, usize) -> bool + Sync)|
+     -> Result<Value, Error> {
+        let KindFit { edges, inside, chance, evidence, .. } =
+            KindFit::new(edges, found.partition(), of_kind)?;
+        Ok(
+            json!({"name": name, "edges": edges as u64, "inside": inside, "chance": chance, "evidence": evidence}),
+        )
+    };
+    let layer = |(number, name): (u32, &String)| {
+        kind(name, &|rows, arc| {
+            rows.layers.is_some_and(|sets| sets[arc].unbounded_shr(number) & 1 == 1)
+        })
+    };
+    report["layers"] = (0..).zip(layers).map(layer).collect::<Result<_, _>>()?;
+    let signs =
+        [("positive", false), ("negative", true)].into_iter().filter(|_| found.model().is_signed);
+    let sign =
+        |(name, is_negative)| kind(name, &|rows, arc| (rows.weight(arc) < 0.0) == is_negative);
+    report["signs"] = signs.map(sign).collect::<Result<_, _>>()?;
+    report["model"]["direction_evidence"] = found.model().by_direction.into();
     found.proof().inspect(|proof| add_proof(proof, &mut report));
     Ok(report)
 }
@@ -84,12 +107,17 @@ fn attempt(attempt: &Attempt) -> Value {
 
 fn model(blocks: &Blocks, groups: &[usize]) -> Value {
     let (volume, pooled) = (blocks.volume(), blocks.pooled());
-    // A known node without edges makes a group that no count has seen.
+    // A known node without edges makes a group that no count has seen. With direction a row is what a
+    // group sends.
     let cell = |r: usize, s: usize| {
-        let cell = (r.max(s) < blocks.groups()).then(|| blocks.cell(r, s, volume));
-        cell.map_or([0.0; 2], |cell| {
-            [cell.edges, cell.edges / cell.expected.max(f64::MIN_POSITIVE)]
-        })
+        let (edges, expected) = match r.max(s) < blocks.groups() {
+            true if blocks.is_directed() && r != s => {
+                (blocks.pointing(r, s), blocks.chance(r, s) / volume)
+            }
+            true => (blocks.cell(r, s, volume).edges, blocks.cell(r, s, volume).expected),
+            false => (0.0, 0.0),
+        };
+        [edges, edges / expected.max(f64::MIN_POSITIVE)]
     };
     let matrix = |part: usize| {
         let row = |&r: &usize| groups.iter().map(|&s| cell(r, s)[part]).collect::<Value>();

@@ -3,6 +3,8 @@
 use sbm_detect::{Detection, Method, Pattern, Refinement, Verdict};
 
 const SIZES_SHOWN: usize = 8;
+/// Odds of 20 to 1, in nats.
+const MODERATE: f64 = 3.0;
 
 /// The groups, the verdict, the levels and the notes, a sentence each. `guided` says whether the
 /// search had known labels.
@@ -98,11 +100,22 @@ fn evidence(found: &Detection) -> String {
     let strength = match nats {
         100.0.. => format!("overwhelming, {nats:.0} nats against a random graph"),
         10.0.. => format!("strong, {nats:.0} nats against a random graph"),
-        3.0.. => format!("moderate, {nats:.0} nats against a random graph"),
+        MODERATE.. => format!("moderate, {nats:.0} nats against a random graph"),
         _ => "the graph is not random, but other borders would fit it about as well".into(),
     };
-    let weights =
-        if found.model().tilt.slope > 0.0 { "; edges inside communities are heavier" } else { "" };
+    let model = found.model();
+    let groups = if found.pattern() == Pattern::Roles { "roles" } else { "communities" };
+    let closer = if model.is_signed { "friendlier" } else { "heavier" };
+    let findings = [
+        (model.tilt.slope > 0.0, format!("; edges inside {groups} are {closer}")),
+        (model.tilt.by_layer, format!("; some layers stay inside {groups} more than others")),
+        (
+            model.by_direction > MODERATE,
+            format!("; edges between {groups} run one way more than the other"),
+        ),
+    ];
+    let weights: String =
+        findings.into_iter().filter(|found| found.0).map(|found| found.1).collect();
     let sure = mean_confidence(found)
         .map_or_else(String::new, |mean| format!("; mean confidence {mean:.2}"));
     format!("evidence: {strength}{weights}{sure}")

@@ -30,6 +30,7 @@ pub(crate) struct Outcome {
     /// A coarser or finer partition that the graph also supports.
     pub other_level: Option<Partition>,
     pub verdict: Verdict,
+    pub is_signed: bool,
     /// The communities that the graph clearly shows, if they are fewer than were asked for.
     pub shown: Option<usize>,
     pub log: Log,
@@ -127,7 +128,8 @@ impl<'a> Search<'a> {
         if is_free && verdict == Verdict::Random {
             chosen.refined.confidence.fill(f32::NAN);
         }
-        Ok(Outcome { chosen, other_level, verdict, shown, log: self.log })
+        let is_signed = self.observed.law().is_signed();
+        Ok(Outcome { chosen, other_level, verdict, is_signed, shown, log: self.log })
     }
 
     /// The best of what the methods propose. A cheap trial decides which goes first, and the other
