@@ -6,6 +6,8 @@ use sbm_core::random::{self, Stream};
 use sbm_core::{Graph, Partition};
 use sbm_gen::Lfr;
 
+use crate::{Kind, Law};
+
 /// What the right answer is.
 #[derive(Debug, Clone)]
 pub enum Truth {
@@ -25,57 +27,68 @@ pub type Drawn = (Vec<(u32, u32)>, Truth);
 pub struct Family {
     /// Its name.
     pub name: &'static str,
+    /// What its edges carry.
+    kind: Kind,
+    /// Whether roles must be asked for.
+    pub roles: bool,
     /// Takes the edges and a random stream.
     make: fn(u32, &mut Stream) -> Drawn,
 }
 
 impl Family {
-    /// A graph of about `edges` edges, and its answer.
-    pub fn sample(&self, edges: u32, seed: u64) -> (Graph, Truth) {
+    const fn new(name: &'static str, make: fn(u32, &mut Stream) -> Drawn) -> Self {
+        Self { name, kind: Kind::Plain, roles: false, make }
+    }
+
+    const fn of(self, kind: Kind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// A graph of about `edges` edges under a `law` that says nothing, and its answer.
+    pub fn sample(&self, edges: u32, law: Law, seed: u64) -> (Graph, Truth) {
         let (edges, truth) = (self.make)(edges, &mut random::stream(seed, self.name, 0));
-        let nodes = match &truth {
-            Truth::Planted(truth) => truth.node_count(),
-            _ => node_count(&edges),
+        let groups = match &truth {
+            Truth::Planted(truth) => truth,
+            _ => &Partition::new(vec![0; node_count(&edges)]),
         };
-        (Graph::from_edges(nodes, &edges).expect("the ends are in range"), truth)
+        let plain = Graph::from_edges(groups.node_count(), &edges).expect("the ends are in range");
+        (self.kind.apply(law.apply(&plain, seed), &edges, groups, seed), truth.clone())
     }
 }
 
 /// Every family.
-pub const FAMILIES: [Family; 15] = [
-    Family { name: "planted", make: |m, rng| blocks(&[(m / 28).max(3); 4], 10, 4, rng) },
-    Family {
-        name: "unequal",
-        make: |m, rng| blocks(&[10, 40, 160].map(|part| (m / part).max(3)), 12, 3, rng),
-    },
-    Family { name: "lfr", make: lfr },
-    Family {
-        name: "bipartite",
-        make: |m, rng| users_and_items((m / 1_000).max(2), (m / 20).clamp(3, 100), 0.85, rng),
-    },
-    Family { name: "mesh", make: |m, _| (grid((m / 2).isqrt(), 0), Truth::Open) },
-    Family {
-        name: "tree",
-        make: |m, rng| ((1..m).map(|node| (rng.gen_range(0..node), node)).collect(), Truth::Open),
-    },
-    Family { name: "hubs", make: |m, _| ring_of_hubs(12, (m / 12).max(1)) },
-    Family { name: "dense", make: |m, rng| dense((5 * m).isqrt(), [0.7, 0.25], rng) },
-    Family { name: "fragmented", make: fragmented },
-    Family { name: "noise", make: |m, rng| (scattered((m / 5).max(10), m, rng), Truth::Noise) },
-    Family { name: "sparse noise", make: |m, rng| (scattered(2 * m / 3, m, rng), Truth::Noise) },
-    Family { name: "critical noise", make: |m, rng| (scattered(4 * m / 3, m, rng), Truth::Noise) },
-    Family {
-        name: "zipf noise",
-        make: |m, rng| (zipf((m / 2).max(10), (m / 6).clamp(4, 3_000), rng), Truth::Noise),
-    },
-    Family {
-        name: "dense noise",
-        make: |m, rng| (dense((4 * m).isqrt(), [0.5; 2], rng).0, Truth::Noise),
-    },
-    Family {
-        name: "bipartite noise",
-        make: |m, rng| (lopsided((m / 4).max(6), rng), Truth::Noise),
-    },
+pub const FAMILIES: [Family; 22] = [
+    Family::new("planted", |m, rng| blocks(&[(m / 28).max(3); 4], 10, 4, rng)),
+    Family::new("unequal", |m, rng| {
+        blocks(&[10, 40, 160].map(|part| (m / part).max(3)), 12, 3, rng)
+    }),
+    Family::new("lfr", lfr),
+    Family::new("bipartite", |m, rng| {
+        users_and_items((m / 1_000).max(2), (m / 20).clamp(3, 100), 0.85, rng)
+    }),
+    Family::new("mesh", |m, _| (grid((m / 2).isqrt(), 0), Truth::Open)),
+    Family::new("tree", |m, rng| {
+        ((1..m).map(|node| (rng.gen_range(0..node), node)).collect(), Truth::Open)
+    }),
+    Family::new("hubs", |m, _| ring_of_hubs(12, (m / 12).max(1))),
+    Family::new("dense", |m, rng| dense((5 * m).isqrt(), [0.7, 0.25], rng)),
+    Family::new("fragmented", fragmented),
+    Family::new("noise", |m, rng| (scattered((m / 5).max(10), m, rng), Truth::Noise)),
+    Family::new("sparse noise", |m, rng| (scattered(2 * m / 3, m, rng), Truth::Noise)),
+    Family::new("critical noise", |m, rng| (scattered(4 * m / 3, m, rng), Truth::Noise)),
+    Family::new("zipf noise", |m, rng| {
+        (zipf((m / 2).max(10), (m / 6).clamp(4, 3_000), rng), Truth::Noise)
+    }),
+    Family::new("dense noise", |m, rng| (dense((4 * m).isqrt(), [0.5; 2], rng).0, Truth::Noise)),
+    Family::new("bipartite noise", |m, rng| (lopsided((m / 4).max(6), rng), Truth::Noise)),
+    Family::new("factions", |m, rng| unseen((m / 8).max(6), 2, m, rng)).of(Kind::Signs(0.9)),
+    Family::new("layered", |m, rng| unseen((m / 10).max(6), 3, m, rng)).of(Kind::Layers(0.9)),
+    Family::new("cycle", cycle).of(Kind::Directed),
+    Family::new("citations", citations).of(Kind::Directed),
+    Family::new("votes", votes),
+    Family { roles: true, ..Family::new("core", core_and_periphery) },
+    Family::new("directed noise", |m, rng| (fans((m / 4).max(10), m, rng), Truth::Noise))
+        .of(Kind::Directed),
 ];
 
 /// The graph with these edges, on as many nodes as they name.
@@ -185,4 +198,59 @@ pub fn zipf(nodes: u32, most: u32, rng: &mut Stream) -> Vec<(u32, u32)> {
         (0..nodes).flat_map(|node| vec![node; rng.sample::<f64, _>(law) as usize]).collect();
     ends.shuffle(rng);
     ends.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect()
+}
+
+/// Random edges that do not show the `groups`.
+fn unseen(nodes: u32, groups: u32, edges: u32, rng: &mut Stream) -> Drawn {
+    (scattered(nodes, edges, rng), planted(nodes, |node| node % groups))
+}
+
+/// Random edges, of which nine in ten between the three groups point round a cycle.
+fn cycle(edges: u32, rng: &mut Stream) -> Drawn {
+    let (edges, truth) = unseen((edges / 8).max(6), 3, edges, rng);
+    let turn = |(u, v): (u32, u32)| {
+        if ((u + 1) % 3 == v % 3) == rng.gen_bool(0.9) { (u, v) } else { (v, u) }
+    };
+    (edges.into_iter().map(turn).collect(), truth)
+}
+
+/// Four fields, in which every edge points from a later node to an earlier.
+fn citations(edges: u32, rng: &mut Stream) -> Drawn {
+    let (edges, truth) = blocks(&[(edges / 28).max(3); 4], 10, 4, rng);
+    let (seed, date) = (rng.r#gen(), |seed, node: u32| random::mix(seed, node.into()));
+    (
+        edges
+            .into_iter()
+            .map(|(u, v)| if date(seed, u) > date(seed, v) { (u, v) } else { (v, u) })
+            .collect(),
+        truth,
+    )
+}
+
+/// A dense table of two parties' members and three times as many bills.
+fn votes(edges: u32, rng: &mut Stream) -> Drawn {
+    let members = (edges * 2 / 3).isqrt().max(2);
+    let is_yes = |u: u32, v: u32| {
+        v < members && u >= members && rng.gen_bool(if u % 2 == v % 2 { 0.85 } else { 0.25 })
+    };
+    (pairs_where(4 * members, is_yes), planted(4 * members, |node| node % 2))
+}
+
+/// A fifth of the nodes have six times the others' degree, and the degrees explain every edge.
+fn core_and_periphery(edges: u32, rng: &mut Stream) -> Drawn {
+    let core = (edges / 40).max(2);
+    let mut end =
+        || if rng.gen_bool(0.6) { rng.gen_range(0..core) } else { rng.gen_range(core..5 * core) };
+    (
+        (0..edges).map(|_| (end(), end())).collect(),
+        planted(5 * core, |node| u32::from(node >= core)),
+    )
+}
+
+/// Random arcs, whose senders and receivers each have heavy-tailed degrees of their own.
+fn fans(nodes: u32, edges: u32, rng: &mut Stream) -> Vec<(u32, u32)> {
+    let mut order: Vec<u32> = (0..nodes).collect();
+    order.shuffle(rng);
+    let mut end = || (f64::from(nodes) * rng.r#gen::<f64>().powi(3)) as u32;
+    (0..edges).map(|_| (end(), order[end() as usize])).collect()
 }

@@ -10,6 +10,8 @@ use crate::{Law, Streamed};
 
 /// Smaller graphs are only checked for what holds at any size.
 const TELLING: u32 = 2_000;
+/// Every graph of up to this many edges is also searched for roles.
+const ROLES_EDGES: usize = 2_500;
 /// A loss of AMI that is more than one draw differs from the next.
 const SLACK: f64 = 0.1;
 /// Clearly more evidence: by this share, and by this many nats.
@@ -49,10 +51,11 @@ pub fn run(family: &Family, law: Law, sizes: &[u32], seed: u64) -> Findings {
     let (mut findings, mut best) = (Findings::default(), 0.0_f64);
     for &size in sizes {
         let seed = sbm_core::random::mix(seed, (law as u64) << 32 | u64::from(size));
-        let (plain, truth) = family.sample(size, seed);
+        let (graph, truth) = family.sample(size, law, seed);
         let name = format!("{}, {law:?}, {size} edges, seed {seed}", family.name);
-        let mut trial = Trial { graph: &law.apply(&plain, seed), name, findings: &mut findings };
-        let Some(found) = trial.detect("no flags", Detector::default()) else { continue };
+        let usual = Detector::default().roles(family.roles);
+        let mut trial = Trial { graph: &graph, usual: &usual, name, findings: &mut findings };
+        let Some(found) = trial.detect("no flags", usual.clone()) else { continue };
         match &truth {
             Truth::Noise => {
                 trial.findings.noise += 1;
@@ -69,8 +72,8 @@ pub fn run(family: &Family, law: Law, sizes: &[u32], seed: u64) -> Findings {
                     format!("AMI fell from {best:.3} to {quality:.3}"),
                 );
                 best = best.max(quality);
-                let unweighted = Detector::default()
-                    .detect(&plain)
+                let unweighted = usual
+                    .detect(&family.sample(size, Law::None, seed).0)
                     .map_or(0.0, |found| ami(found.partition(), truth));
                 trial.expect(
                     quality > unweighted - SLACK,
@@ -111,6 +114,8 @@ pub fn ami(found: &Partition, truth: &Partition) -> f64 {
 
 struct Trial<'a> {
     graph: &'a Graph,
+    /// The detector without flags, but for those that the family needs.
+    usual: &'a Detector,
     name: String,
     findings: &'a mut Findings,
 }
@@ -179,9 +184,7 @@ impl Trial<'_> {
     }
 
     fn compare_streamed(&mut self, found: &Detection, truth: &Truth, is_telling: bool) {
-        let Some(streamed) =
-            self.detect_in(&Streamed(self.graph), "streamed", &Detector::default())
-        else {
+        let Some(streamed) = self.detect_in(&Streamed(self.graph), "streamed", self.usual) else {
             return;
         };
         if let (Truth::Noise, true) = (truth, streamed.has_structure() && !found.has_structure()) {
@@ -205,6 +208,16 @@ impl Trial<'_> {
             self.detect_in(&Streamed(self.graph), &format!("streamed, -k {groups}"), &detector);
             self.detect(&format!("-k {groups}"), detector);
         }
+        // The search for roles takes longest, and size is tried by the families that need it.
+        for groups in [None, Some(linked.len().min(3))]
+            .into_iter()
+            .filter(|_| self.graph.edge_count() <= ROLES_EDGES)
+        {
+            self.detect(
+                &format!("roles, {groups:?}"),
+                Detector::default().roles(true).communities(groups),
+            );
+        }
         self.detect("resolution 1", Detector::default().resolution(1.0));
         for refinement in [Refinement::None, Refinement::Majority, Refinement::Moves] {
             self.detect(
@@ -212,8 +225,7 @@ impl Trial<'_> {
                 Detector::default().refinement(refinement),
             );
         }
-        if let Some(again) =
-            self.detect("from itself", Detector::default().start(found.partition()))
+        if let Some(again) = self.detect("from itself", self.usual.clone().start(found.partition()))
         {
             let agreement = ami(again.partition(), found.partition());
             self.expect(agreement > 1.0 - 2.0 * SLACK, format!("from itself: AMI {agreement:.3}"));
@@ -221,7 +233,7 @@ impl Trial<'_> {
         let mut classes = vec![None; self.graph.node_count()];
         (0..).zip(linked.iter().step_by(5)).for_each(|(i, &node)| classes[node] = Some(i % 2));
         let known = KnownLabels::new(classes);
-        if let Some(guided) = self.detect("known", Detector::default().known(&known)) {
+        if let Some(guided) = self.detect("known", self.usual.clone().known(&known)) {
             let kept =
                 known.partition().assigned().all(|(node, class)| guided.partition()[node] == class);
             self.expect(kept, "known: a known node has moved".into());

@@ -2,8 +2,10 @@
 
 pub mod families;
 pub mod gauntlet;
+mod kinds;
 mod streamed;
 mod weights;
 
+pub use kinds::Kind;
 pub use streamed::Streamed;
 pub use weights::{Law, weighted};

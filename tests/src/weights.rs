@@ -2,8 +2,10 @@
 
 use rand::Rng;
 use rand_distr::{Exp1, StandardNormal};
-use sbm_core::Graph;
 use sbm_core::random::{self, Stream};
+use sbm_core::{Graph, Partition};
+
+use crate::Kind;
 
 /// A law of weight.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -24,13 +26,22 @@ pub enum Law {
     Gravity,
     /// Counts from 1 whose mean rises with the ends' degrees, as repeated rows give them.
     Repeats,
+    /// Signs at random.
+    Signs,
+    /// Layers at random.
+    Layers,
+    /// Directions at random.
+    Directions,
 }
 
 impl Law {
     /// Every law.
-    pub const ALL: [Self; 8] = {
+    pub const ALL: [Self; 11] = {
         use Law::*;
-        [None, Uniform, Geometric, LogNormal, Pareto, Outlier, Gravity, Repeats]
+        [
+            None, Uniform, Geometric, LogNormal, Pareto, Outlier, Gravity, Repeats, Signs, Layers,
+            Directions,
+        ]
     };
 
     /// `graph` with weights drawn from this law.
@@ -45,8 +56,8 @@ impl Law {
                 / graph.targets().len() as f64
         };
         let outlier = graph.edges().nth(seed as usize % graph.edge_count().max(1));
-        weighted(graph, seed, |rng, u, v| match self {
-            Self::None => 1.0,
+        let weighted = weighted(graph, seed, |rng, u, v| match self {
+            Self::None | Self::Signs | Self::Layers | Self::Directions => 1.0,
             Self::Uniform => 1.0 - rng.r#gen::<f64>(),
             Self::Geometric => geometric(rng, 2.0),
             Self::LogNormal => (2.0 * normal(rng)).exp(),
@@ -55,7 +66,17 @@ impl Law {
             Self::Outlier => 1.0,
             Self::Gravity => mass(u) * mass(v) * (0.5 * normal(rng)).exp(),
             Self::Repeats => geometric(rng, 0.2 * share(u) * share(v)),
-        })
+        });
+        let kind = match self {
+            Self::Signs => Kind::Signs(0.5),
+            Self::Layers => Kind::Layers(0.5),
+            Self::Directions => Kind::Directed,
+            _ => Kind::Plain,
+        };
+        let mut rng = random::stream(seed, "directions", 0);
+        let listed: Vec<_> =
+            graph.edges().map(|(u, v, _)| if rng.r#gen() { (u, v) } else { (v, u) }).collect();
+        kind.apply(weighted, &listed, &Partition::default(), seed)
     }
 }
 
@@ -69,5 +90,5 @@ pub fn weighted(
     let (edges, weights): (Vec<_>, Vec<_>) =
         graph.edges().map(|(u, v, _)| ((u, v), weight(&mut rng, u, v))).unzip();
     Graph::from_weighted_edges(graph.node_count(), &edges, &weights)
-        .expect("the weights are positive")
+        .expect("the weights are finite")
 }

@@ -23,11 +23,13 @@ pub struct BlockMoves<'k> {
     known: Option<&'k KnownLabels>,
     pattern: Pattern,
     rounds: usize,
+    /// Whether the last member of a group must stay.
+    pub(crate) keeps_count: bool,
 }
 
 impl Default for BlockMoves<'_> {
     fn default() -> Self {
-        Self { known: None, pattern: Pattern::Roles, rounds: 8 }
+        Self { known: None, pattern: Pattern::Roles, rounds: 8, keeps_count: true }
     }
 }
 
@@ -113,7 +115,8 @@ impl<'k> BlockMoves<'k> {
         while !converged && rounds < self.rounds {
             let rates = Rates::fit(&blocks, observed.law(), self.pattern);
             let level = Odds::level(level, observed.law(), &blocks, &rates);
-            let odds = Odds::new(&level, observed, (labels, &blocks), &rates, self.known);
+            let mut odds = Odds::new(&level, observed, (labels, &blocks), &rates, self.known);
+            odds.keeps_count = self.keeps_count;
             let sweeper = Sweeper::new(&level, odds, rounds as u64);
             let moved = sweeper.settle(labels, FEW_SWEEPS)?;
             if moved > 0 {

@@ -27,6 +27,8 @@ pub(crate) struct Odds<'a> {
     skew: Vec<f32>,
     /// ln(ω_rs / ω_out) by turn, mark, the neighbour's group and the own; or again the diagonal.
     bonuses: Vec<f32>,
+    /// Whether the last member of a group must stay.
+    pub keeps_count: bool,
 }
 
 /// For communities one rate between serves as well, and lets no hub drift from its region.
@@ -65,6 +67,7 @@ impl<'a> Odds<'a> {
         let mut odds = Self {
             level,
             known,
+            keeps_count: true,
             by_degree: factors.is_some().then(|| DegreeLaws::fit(observed.null(), labels, groups)),
             sizes: blocks.sizes.iter().map(|&size| size as u32).collect(),
             priors: blocks.sizes.iter().map(|&size| (size as f32).max(1e-30).ln()).collect(),
@@ -201,7 +204,7 @@ impl Rule for Odds<'_> {
 
     fn accept(&mut self, wish: &Move<Link>) -> bool {
         match self.sizes.get_mut(wish.from as usize) {
-            Some(1) => return false,
+            Some(1) if self.keeps_count => return false,
             Some(size) => *size -= 1,
             None => {}
         }

@@ -80,6 +80,8 @@ pub enum Note {
     },
     /// The evidence cannot judge so few cycles, but no rewiring of the graph is as modular.
     BeatsRewiring,
+    /// The weights are like correlations between few observations, and the groups are within their noise.
+    SamplingNoise,
     /// Nodes with edges have no community, because no known node is in their component.
     Unreached {
         /// How many.
@@ -114,6 +116,7 @@ impl fmt::Display for Note {
                 f,
                 "these communities are clearer than in any random rewiring of the graph that was tried"
             ),
+            Self::SamplingNoise => write!(f, "these weights behave like correlations, and unrelated series with as few observations would show groups as clear"),
             Self::Unreached { nodes } => write!(f, "nodes that no known label reaches: {nodes}"),
             Self::Exact(caveat) => caveat.fmt(f),
             Self::CountLimited { limit } => {

@@ -72,16 +72,31 @@ fn members(null: &Null, labels: &[u32], groups: usize) -> impl Iterator<Item = (
     all.filter(move |&(node, group)| group < groups && null.degrees()[node] > 0)
 }
 
-/// The nats by which a bell for each group's degrees beats every law with a single peak. A heavy tail
+/// The nats by which a bell for each group's degrees beats every law with a single peak on a scale of logarithms. A heavy tail
 /// has one peak, so hubs alone make no role.
 pub(crate) fn tiers(null: &Null, labels: &[u32], groups: usize) -> f64 {
+    let flow = |node: usize| *null.flows().get(node).unwrap_or(&0.0);
+    // All degrees, and with direction also the out-degrees and the in-degrees, counted from 1.
+    let one_way = |sign: f32, node: usize| {
+        1 + ((null.degrees()[node] as f32 + sign * flow(node)) / 2.0) as usize
+    };
+    let directed = [1.0, -1.0].into_iter().filter(|_| null.is_directed());
+    let directed = directed.map(|sign| {
+        bells(members(null, labels, groups).map(|(node, r)| (one_way(sign, node), r)), groups)
+    });
+    let all = members(null, labels, groups).map(|(node, r)| (null.degrees()[node] as usize, r));
+    directed.fold(bells(all, groups), f64::max)
+}
+
+/// [`tiers`] for `members` that are each a degree and a group.
+fn bells(members: impl Iterator<Item = (usize, usize)>, groups: usize) -> f64 {
     let (mut moments, mut counts) = (vec![[0.0; 3]; groups], Vec::new());
     let mut saved = 0.0;
-    for (node, group) in members(null, labels, groups) {
-        let degree = null.degrees()[node] as usize;
+    for (degree, group) in members {
         let (root, [n, sum, squares]) = ((degree as f64).sqrt(), moments[group]);
         moments[group] = [n + 1.0, sum + root, squares + root * root];
-        saved -= (2.0 * root).ln();
+        // From a density of the root to one of the logarithm.
+        saved += (root / 2.0).ln();
         counts.resize(counts.len().max(degree), 0.0);
         counts[degree - 1] += 1.0;
     }
@@ -90,23 +105,24 @@ pub(crate) fn tiers(null: &Null, labels: &[u32], groups: usize) -> f64 {
         let variance = spread.max(LEAST_VARIANCE);
         saved -= 0.5 * n * (spread / variance + (std::f64::consts::TAU * variance).ln()) + n.ln();
     }
-    let (rising, falling) =
-        (monotone(counts.iter().copied()), monotone(counts.iter().rev().copied()));
+    let bins = (1..counts.len() + 1).map(|degree| (counts[degree - 1], (degree as f64).recip()));
+    let (rising, falling) = (monotone(bins.clone()), monotone(bins.rev()));
     let best = rising.iter().zip(falling.iter().rev()).map(|(a, b)| a + b).fold(f64::MIN, f64::max);
     let nodes: f64 = counts.iter().sum();
     saved - (best - nodes * nodes.max(1.0).ln())
 }
 
-/// For each number of leading `counts`, their greatest Σ n ln μ under means μ that never fall.
-fn monotone(counts: impl Iterator<Item = f64>) -> Vec<f64> {
+/// For each number of leading `bins`, each a count and a length, the greatest Σ n ln μ under densities μ that
+/// never fall, less a nat for each density that is fitted.
+fn monotone(bins: impl Iterator<Item = (f64, f64)>) -> Vec<f64> {
     // Runs of equal means, each with its count, its length, and the sum up to its end.
     let (mut runs, mut best) = (Vec::<[f64; 3]>::new(), vec![0.0]);
-    for mut count in counts {
-        let mut length = 1.0;
+    for (mut count, mut length) in bins {
         while let Some(run) = runs.pop_if(|run| run[0] * length >= count * run[1]) {
             (count, length) = (count + run[0], length + run[1]);
         }
-        let sum = runs.last().map_or(0.0, |run| run[2]) + count * (count.max(1.0) / length).ln();
+        let sum =
+            runs.last().map_or(0.0, |run| run[2]) + count * (count.max(1.0) / length).ln() - 1.0;
         runs.push([count, length, sum]);
         best.push(sum);
     }
@@ -119,8 +135,9 @@ mod tests {
 
     #[test]
     fn counts_that_fall_are_pooled() {
-        let expected =
-            [0.0, 0.0, 5.0 * 5_f64.ln(), 8.0 * 4_f64.ln(), 8.0 * 4_f64.ln() + 9.0 * 9_f64.ln()];
-        assert_eq!(monotone([1.0, 5.0, 3.0, 9.0].into_iter()), expected);
+        let (five, pooled) = (5.0 * 5_f64.ln(), 8.0 * 4_f64.ln());
+        let expected = [0.0, -1.0, five - 2.0, pooled - 2.0, pooled + 9.0 * 9_f64.ln() - 3.0];
+        let found = monotone([1.0, 5.0, 3.0, 9.0].into_iter().map(|count| (count, 1.0)));
+        assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-9), "{found:?}");
     }
 }

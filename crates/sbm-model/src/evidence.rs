@@ -98,6 +98,8 @@ impl BlockFit {
             true => DegreeLaws::fit(null, labels, groups).saved,
             false => 0.0,
         };
+        // Tiers need no rates of their own, and it takes a nat to say so.
+        let edges = if observed.tiers { edges.max(-1.0) } else { edges };
         let evidence = edges + marks + by_degree - partition_cost(&blocks.sizes);
         // One group is the null model itself.
         Self {

@@ -46,6 +46,8 @@ pub struct MergePrices {
     pub background: f64,
     /// How much higher the marks inside score.
     pub tilt: Slope,
+    /// Whether a community also gains by having fewer edges than the background, as friends may.
+    may_be_sparse: bool,
     /// The nats that name one more community's size and rate.
     naming: f64,
 }
@@ -55,9 +57,11 @@ impl MergePrices {
     pub fn new(communities: &[Community], law: &MarkLaw, scores: &[f64]) -> Self {
         let all = communities.iter().fold(Community::default(), |a, &b| a.with(1.0, b, (0.0, 0.0)));
         let pooled = Pooled::new(communities.iter().map(|c| (c.strength, c.flow)), all.edges);
+        let tilt = law.slope(scores, all.edges, all.score);
         Self {
+            may_be_sparse: law.is_signed() && tilt.slope > 0.0,
             background: pooled.between / all.strength.max(f64::MIN_POSITIVE),
-            tilt: law.slope(scores, all.edges, all.score),
+            tilt,
             naming: (all.size / (communities.len() as f64).powi(2)).ln_1p() + 1.0,
         }
     }
@@ -72,7 +76,7 @@ impl MergePrices {
         }
         let expected = self.background * (strength * strength - flow * flow - squares) / 2.0;
         let cell = Cell { edges, expected, pairs: (size * (size - 1.0) / 2.0).max(edges) };
-        let saved = if edges > expected { cell.surprise() } else { 0.0 };
+        let saved = if edges > expected || self.may_be_sparse { cell.surprise() } else { 0.0 };
         saved + self.tilt.log_odds(edges, score) + lgamma(size + 1.0)
             - self.naming
             - 0.5 * edges.ln_1p()

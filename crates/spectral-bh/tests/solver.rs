@@ -112,3 +112,22 @@ fn weights_alone_can_carry_the_structure() {
     assert_eq!(hessian.count(8).unwrap().communities(), 2);
     assert_eq!(hessian.partition(2).unwrap().members()[0], (0..10).collect::<Vec<_>>());
 }
+
+/// Three groups of m nodes that each point at the next have the eigenvalues ±i√3·m, and no others.
+#[test]
+fn a_cycle_of_groups_gives_one_pair_of_skew_modes() {
+    // Thirty nodes take the dense path, and ninety the iterative one.
+    for members in [10, 30] {
+        let graph = graph_where(3 * members, |u, v| u % 3 != v % 3);
+        let heading = |rows: &sbm_core::Rows, node: usize, arc: usize| {
+            if (node + 1) % 3 == rows.targets[arc] as usize % 3 { 1.0 } else { -1.0 }
+        };
+        let pointed = sbm_core::Annotated::weights(&graph, heading).unwrap();
+        let spectrum = BetheHessian::skew(&pointed).count(9).unwrap();
+        let members = f64::from(members);
+        let expected = 1.0 - 3_f64.sqrt() * members / (2.0 * (2.0 * members - 1.0).sqrt());
+        assert_eq!(spectrum.modes().len(), 2);
+        assert!(spectrum.modes().iter().all(|mode| (mode.eigenvalue - expected).abs() < 0.01));
+        assert_eq!(spectrum.partition(&[0, 1], 3, 0).unwrap().sizes(), [members as usize; 3]);
+    }
+}

@@ -71,7 +71,7 @@ impl<'a> Online<'a> {
         self.append(edges)
     }
 
-    /// As [`Online::push`], with a weight per edge; other edges weigh 1. A batch with a negative or
+    /// As [`Online::push`], with a weight per edge; other edges weigh 1. A batch with a
     /// non-finite weight is refused whole.
     pub fn push_weighted(&mut self, edges: &[(u32, u32)], weights: &[f64]) -> Result<(), Error> {
         sbm_core::Error::check_weights(edges.len(), weights)?;
@@ -215,7 +215,7 @@ mod tests {
     fn weights_and_known_labels_count() {
         let known = KnownLabels::new([Some(1), Some(0)]);
         let mut online = Online::new(Triplet::default().known(&known)).edges_per_node(3);
-        assert!(online.push_weighted(&[(0, 99)], &[-1.0]).is_err());
+        assert!(online.push_weighted(&[(0, 99)], &[f64::NAN]).is_err());
         for u in 0..20 {
             let edges: Vec<_> = (0..u).map(|v| (u, v)).collect();
             let weights: Vec<_> = (0..u).map(|v| if u % 2 == v % 2 { 10.0 } else { 0.1 }).collect();

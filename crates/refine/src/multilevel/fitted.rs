@@ -117,7 +117,8 @@ impl<'a> Fitter<'a> {
         mut labels: Vec<u32>,
         groups: usize,
     ) -> Result<Fitted, Error> {
-        let moves = moves.pattern(Pattern::Communities);
+        let mut moves = moves.pattern(Pattern::Communities);
+        moves.keeps_count = false;
         let blocks = moves.settle(self.observed, &self.level, &mut labels, groups)?.0;
         let partition = Partition::new(labels);
         let fit = BlockFit::of(self.observed, &partition, blocks, Pattern::Communities);

@@ -88,9 +88,10 @@ impl Search<'_> {
         }
         let polished = self.polish((moved.method, moved.pattern), &moved.refined.partition)?;
         // Belief propagation assumes a tree. Among many short cycles it can drift to a worse fit.
-        let has_drifted = self.known.is_none()
-            && self.is_decisive(&moved)
-            && polished.bound() < KEPT * moved.bound();
+        let is_firm =
+            self.is_decisive(&moved) || moved.is_convincing() && !polished.refined.converged;
+        let has_drifted =
+            self.known.is_none() && is_firm && polished.bound() < KEPT * moved.bound();
         Ok(if is_auto && has_drifted { moved } else { polished })
     }
 

@@ -35,16 +35,20 @@ impl Search<'_> {
             return best(found).ok_or(Error::NothingKnown);
         }
         let tree_like = auto && !self.loopy;
+        // Diffusion follows the weights, and is blind to what the other marks say.
+        let is_open = tree_like || auto && self.has_other_marks();
         if let Some((pattern, start)) =
-            tree_like.then(|| self.by_exact_spectrum(classes)).transpose()?.flatten()
+            is_open.then(|| self.by_exact_spectrum(classes)).transpose()?.flatten()
         {
             let (origin, start) =
                 ((Method::Bethe, pattern), start.aligned_with(known.partition())?);
             // Most sets of known nodes settle the names even if the start is taken for a poor one.
-            let settled =
-                rightly_named(known, &start, |_| BARELY_INFORMED).iter().all(|&p| p == 1.0);
+            let settled = tree_like
+                && rightly_named(known, &start, |_| BARELY_INFORMED).iter().all(|&p| p == 1.0);
             let free = (!settled).then(|| self.unpinned(origin, &start)).transpose()?;
-            return self.pinned(origin, &start, known, free);
+            if free.as_ref().is_none_or(|free| tree_like || blocks_predict(known, free)) {
+                return self.pinned(origin, &start, known, free);
+            }
         }
         let weights = self.observed.given();
         let (diffused, confidence) = self.timed("spread", |_| refine::diffuse(weights, known))?;
@@ -58,6 +62,11 @@ impl Search<'_> {
         let mut found = self.refined(Refinement::None, SPREAD, &diffused)?;
         found.refined.confidence = confidence;
         Ok(found)
+    }
+
+    fn has_other_marks(&self) -> bool {
+        let law = self.observed.law();
+        law.is_signed() || law.layers().next().is_some() || self.observed.null().is_directed()
     }
 
     /// The model let loose without the known labels.

@@ -4,7 +4,7 @@ use sbm_core::{Partition, Scores, Tally, UNASSIGNED};
 use sbm_model::{Pattern, Pooled};
 
 use super::Search;
-use super::candidate::{Candidate, best};
+use super::candidate::Candidate;
 use super::moves::modularity;
 use crate::policy::{
     COARSE_RESOLUTION, KEPT, LEAST_BUNCHING, NESTED, REPRODUCED, SPARE_WORK, TOO_SMALL,
@@ -36,20 +36,19 @@ impl Search<'_> {
         let coarse =
             self.timed("levels", |search| search.multilevel().prune(search.observed, &modular))?;
         let (families, nested) = families(&fine.refined.partition, &coarse);
-        let is_open = may_be_patches && coarse.occupied() > 1;
+        let is_coarser = |level: &Partition| (2..fine.communities()).contains(&level.occupied());
+        let is_open = may_be_patches && is_coarser(&coarse);
         // Groups that each border on only a few others are like tiles, and must be found more exactly.
         let needed = REPRODUCED.max(1.0 - bunching.max(1.0).recip());
         let again =
             |search: &Self| search.is_reproduced(&fine.refined.partition, &families, needed);
-        let between = |finer: usize, level: &Partition| (2..finer).contains(&level.occupied());
         if is_open && (bunched && nested < NESTED || !self.timed("levels", again)?) {
-            let finer = between(fine.communities(), &coarse).then_some(fine.refined.partition);
             return Ok((
                 Candidate { is_pruned: true, ..self.modular(&coarse, resolution)? },
-                finer,
+                Some(fine.refined.partition),
             ));
         }
-        let families = between(fine.communities(), &families).then_some(families);
+        let families = is_coarser(&families).then_some(families);
         Ok((fine, families))
     }
 
@@ -75,7 +74,8 @@ impl Search<'_> {
             return Ok(None);
         }
         let (coarse, lower) = self.modular_level(fine, COARSE_RESOLUTION)?;
-        Ok(best(vec![self.modular(&modular, resolution)?, self.modular(&coarse, lower)?]))
+        let both = [self.modular(&modular, resolution)?, self.modular(&coarse, lower)?];
+        Ok(both.into_iter().max_by(|a, b| a.bound().total_cmp(&b.bound())))
     }
 
     /// Whether a second search agrees with `fine` as well as `needed`. Groups are easier to find in a
@@ -113,7 +113,9 @@ impl Search<'_> {
             self.observed.given().load(|node| part.binary_search(&(node as u32)).is_ok())?;
         let again = self.multilevel().seed(!self.options.seed).partition(&graph)?;
         let first = Partition::new(part.iter().map(|&node| fine[node as usize]).collect());
-        let agreement = Scores::new(&first, &again).map_or(1.0, |scores| scores.ari);
+        // Where moves find no hold, they say nothing about patches.
+        let scores = Scores::new(&first, &again).ok().filter(|_| again.occupied() > 1);
+        let agreement = scores.map_or(1.0, |scores| scores.ari);
         tracing::debug!("a second search agrees to {agreement:.3}");
         Ok(agreement)
     }

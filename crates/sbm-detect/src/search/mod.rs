@@ -11,6 +11,7 @@ mod loops;
 mod moves;
 mod rewiring;
 mod roles;
+mod sampling;
 mod shape;
 mod spectral;
 
@@ -111,11 +112,14 @@ impl<'a> Search<'a> {
         };
         let is_free =
             self.groups.is_none() && self.options.resolution.is_none() && !self.options.is_exact();
+        let is_noise = self.timed("sampling", |search| search.is_sampling_noise(&found))?;
+        self.log.notes.extend(is_noise.then_some(Note::SamplingNoise));
         let (mut chosen, other_level) = match is_free {
+            true if is_noise => (self.undivided(&self.edges().components()?)?, None),
             true => self.choose_level(found)?,
             false => (found, None),
         };
-        let verdict = self.verdict(is_free, &chosen)?;
+        let verdict = if is_noise { Verdict::Random } else { self.verdict(is_free, &chosen)? };
         if let Some(start) = start.filter(|_| self.known.is_none()) {
             chosen = self.prefer_earlier(start, chosen, !is_free || verdict != Verdict::Random)?;
         }

@@ -6,7 +6,7 @@ use sbm_model::{Observed, Pattern};
 
 use super::Search;
 use super::candidate::Candidate;
-use crate::policy::{CONVINCING, NEGLIGIBLE, SPARE_WORK};
+use crate::policy::{CONVINCING, KEPT, NEGLIGIBLE, SPARE_WORK};
 use crate::{Error, Method, Refinement};
 
 const ROLES: (Method, Pattern) = (Method::Multilevel, Pattern::Roles);
@@ -57,7 +57,7 @@ impl Search<'_> {
         let stands = |found: &Candidate| match found.pattern {
             Pattern::Communities => !is_asked && found.bound() > NEGLIGIBLE * rival,
             // On a graph that is locally a tree, moves cannot improve on belief propagation.
-            Pattern::Roles => !self.loopy && found.communities() == roles.communities(),
+            Pattern::Roles => !self.loopy && found.communities() == roles.communities() && found.bound() > KEPT * rival,
         };
         found.filter(stands).map_or_else(|| self.polish_moved(roles), Ok).map(Some)
     }

@@ -56,7 +56,8 @@ impl Search<'_> {
     }
 
     /// The largest piece of each community keeps its number. Another piece becomes a community if
-    /// it pays for that, and else joins its neighbours. So does a lone node, unless the count needs it.
+    /// it pays for that, and else joins its neighbours. So does a lone node, unless the count needs it
+    /// or its neighbours may be its enemies.
     fn connected(&self, partition: &Partition) -> Result<Partition, Error> {
         let pieces = self.edges().pieces(partition)?;
         let has_loners = self.groups.is_none() && pieces.sizes().last() == Some(&1);
@@ -73,6 +74,7 @@ impl Search<'_> {
             let (cell, size): (Cell, _) = (blocks.cell(piece, piece, volume), blocks.sizes[piece]);
             let pays = cell.surprise() > partition_cost(&[size, nodes - size]);
             *number = match (std::mem::replace(&mut taken[*number as usize], true), self.groups) {
+                (false, _) if self.observed.law().is_signed() => *number,
                 (_, None) if cell.edges == 0.0 => UNASSIGNED,
                 (false, _) => *number,
                 (true, None) if pays => fresh.next().unwrap_or(UNASSIGNED),

@@ -1,0 +1,236 @@
+//! Graphs with signs, layers, direction or two modes, and roles.
+
+use ndarray::Array2;
+use rand::Rng;
+use rand_distr::StandardNormal;
+use sbm_core::random::{self, Stream};
+use sbm_core::{Graph, KnownLabels, Partition, Scores};
+use sbm_detect::{Detection, Detector, Pattern, Verdict};
+use sbm_model::{KindFit, Pooled};
+use sbm_tests::families::{self, FAMILIES, Truth, graph, pairs_where};
+use sbm_tests::gauntlet::ami;
+use sbm_tests::{Kind, Law, Streamed, weighted};
+
+fn rng(seed: u64) -> Stream {
+    random::stream(seed, "kinds", 1)
+}
+
+fn by(nodes: u32, group: impl Fn(u32) -> u32) -> Partition {
+    Partition::new((0..nodes).map(group).collect())
+}
+
+fn detect(graph: &Graph) -> Detection {
+    Detector::default().detect(graph).unwrap()
+}
+
+fn family(name: &str, edges: u32) -> (Graph, Partition) {
+    let family = FAMILIES.iter().find(|family| family.name == name).unwrap();
+    let (graph, Truth::Planted(truth)) = family.sample(edges, Law::None, 5) else {
+        panic!("{name}")
+    };
+    (graph, truth)
+}
+
+fn overlap(found: &Detection, truth: &Partition) -> f64 {
+    Scores::new(found.partition(), truth).unwrap().overlap
+}
+
+/// Belief propagation with the true parameters reaches 0.85 here.
+#[test]
+fn signs_or_layers_alone_show_two_groups() {
+    let (edges, truth) =
+        (families::scattered(12_000, 60_000, &mut rng(1)), by(12_000, |node| node % 2));
+    for kind in [Kind::Signs(0.75), Kind::Layers(0.75), Kind::Layers(0.25)] {
+        let found = detect(&kind.apply(graph(&edges), &edges, &truth, 1));
+        assert_eq!(
+            (found.communities() - found.fragments(), found.pattern()),
+            (2, Pattern::Communities)
+        );
+        assert!(overlap(&found, &truth) > 0.82, "{kind:?}: {}", overlap(&found, &truth));
+    }
+}
+
+#[test]
+fn direction_alone_shows_the_stages_of_a_cycle() {
+    for (stages, degree, least) in [(3, 12, 0.92), (4, 18, 0.85), (5, 30, 0.85)] {
+        let (rng, truth) = (&mut rng(2), by(6_000, |node| node % stages));
+        let edges = families::scattered(6_000, 3_000 * degree, rng);
+        let turn = |(u, v): (u32, u32)| {
+            let is_turned = (v + 1) % stages == u % stages && rng.gen_bool(0.8);
+            if is_turned { (v, u) } else { (u, v) }
+        };
+        let graph =
+            Graph::from_directed_edges(6_000, &edges.into_iter().map(turn).collect::<Vec<_>>())
+                .unwrap();
+        let found = detect(&graph);
+        assert_eq!((found.communities(), found.pattern()), (stages as usize, Pattern::Roles));
+        assert!(overlap(&found, &truth) > least && found.model().by_direction > 1_000.0);
+        assert_eq!(detect(&graph.undirected()).verdict(), Verdict::Random);
+    }
+}
+
+#[test]
+fn each_kind_works_with_each_guide_and_streamed() {
+    for name in ["factions", "layered", "cycle", "citations", "votes", "core"] {
+        let (graph, truth) = family(name, 12_000);
+        let plain = Detector::default().roles(name == "core");
+        let every = |step: usize| {
+            (0..truth.node_count())
+                .map(|node| truth.get(node).filter(|_| node % step == 0))
+                .collect::<Vec<_>>()
+        };
+        let known = KnownLabels::new(every(23));
+        let detectors = [
+            plain.clone(),
+            plain.clone().communities(truth.occupied()),
+            plain.clone().known(&known),
+            plain.clone().start(&truth),
+            plain
+                .clone()
+                .roles(true)
+                .communities(truth.occupied() * if name == "votes" { 2 } else { 1 }),
+        ];
+        for (flag, detector) in detectors.iter().enumerate() {
+            for found in [detector.detect(&graph), detector.detect_streamed(&Streamed(&graph))] {
+                let quality = ami(found.unwrap().partition(), &truth);
+                assert!(
+                    quality > if (name, flag) == ("votes", 4) { 0.7 } else { 0.85 },
+                    "{name} {flag}: {quality}"
+                );
+            }
+        }
+        let on = |threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            let found = pool.install(|| plain.detect(&graph).unwrap());
+            (
+                found.partition().clone(),
+                found.confidence().iter().map(|p| p.to_bits()).collect::<Vec<_>>(),
+            )
+        };
+        assert_eq!(on(1), on(3), "{name}");
+    }
+}
+
+#[test]
+fn a_correlation_matrix_gives_its_groups() {
+    for (groups, series, strength) in [(3, 90, 1.0), (40, 600, 0.8), (80, 800, 1.0), (1, 90, 0.0)] {
+        let rng = &mut rng(3);
+        let factors =
+            Array2::from_shape_simple_fn((groups, 200), || rng.sample::<f64, _>(StandardNormal));
+        let value = |(row, day)| {
+            strength * factors[(row % groups, day)] + rng.sample::<f64, _>(StandardNormal)
+        };
+        let mut table = Array2::from_shape_fn((series, 200), value);
+        for mut row in table.rows_mut() {
+            row -= row.mean().unwrap();
+            row /= row.dot(&row).sqrt();
+        }
+        let products = table.dot(&table.t());
+        let found = detect(&Graph::try_from(&(&products + &products.t())).unwrap());
+        assert_eq!(
+            found.partition(),
+            &by(series as u32, |node| node % groups as u32).canonical(),
+            "{groups}"
+        );
+    }
+}
+
+#[test]
+fn enemies_are_not_taken_for_friends() {
+    // Each of three camps fights the others, and has few ties of its own.
+    let (rng, truth) = (&mut rng(4), by(300, |node| node % 3));
+    for inside in [0.0, 0.03] {
+        let wars = graph(&pairs_where(300, |u, v| {
+            rng.gen_bool(if u % 3 == v % 3 { inside } else { 0.15 })
+        }));
+        let wars = weighted(&wars, 0, |_, u, v| if u % 3 == v % 3 { 1.0 } else { -1.0 });
+        assert!(ami(detect(&wars).partition(), &truth) > 0.97, "{inside}");
+    }
+    // A node that everyone shuns stays alone.
+    let outcast =
+        weighted(
+            &graph(&pairs_where(9, |_, _| true)),
+            0,
+            |_, u, v| if u / 4 == v / 4 { 1.0 } else { -1.0 },
+        );
+    for detector in [Detector::default(), Detector::default().resolution(1.0)] {
+        assert_eq!(detector.detect(&outcast).unwrap().partition(), &by(9, |node| node / 4));
+    }
+}
+
+#[test]
+fn senders_and_receivers_are_roles_only_on_request() {
+    let rng = &mut rng(5);
+    let mut end = |sends: bool| rng.gen_range(0..1_000) * 2 + u32::from(rng.gen_bool(0.9) == sends);
+    let edges: Vec<_> = (0..30_000).map(|_| (end(true), end(false))).collect();
+    let graph = Graph::from_directed_edges(2_000, &edges).unwrap();
+    assert_eq!(detect(&graph).verdict(), Verdict::Random);
+    let roles = Detector::default().roles(true).communities(2).detect(&graph).unwrap();
+    assert!(ami(roles.partition(), &by(2_000, |node| node % 2)) > 0.95);
+}
+
+#[test]
+fn directed_modularity_is_that_of_leicht_and_newman() {
+    let (graph, _) = family("citations", 3_000);
+    let found = Detector::default().resolution(1.0).detect(&graph).unwrap();
+    let (labels, mut inside) = (found.partition(), 0.0);
+    let (mut sent, mut received) = (vec![0.0; found.communities()], vec![0.0; found.communities()]);
+    for (node, arc) in (0..graph.node_count()).flat_map(|u| graph.arcs(u).map(move |arc| (u, arc)))
+    {
+        let (from, to) = (labels[node] as usize, labels[graph.targets()[arc] as usize] as usize);
+        let share = f64::from(graph.headings().unwrap()[arc] == 1) / graph.edge_count() as f64;
+        (sent[from], received[to]) = (sent[from] + share, received[to] + share);
+        inside += f64::from(from == to) * share;
+    }
+    let expected = inside - sent.iter().zip(&received).map(|(a, b)| a * b).sum::<f64>();
+    assert!(
+        (Pooled::of(&graph, labels).unwrap().modularity(1.0) - expected).abs() < 1e-9
+            && expected > 0.4
+    );
+}
+
+/// Where every node is certain, the sum over all partitions has one term.
+#[test]
+fn the_estimate_meets_the_bound_where_direction_decides() {
+    let rng = &mut rng(6);
+    let edges = pairs_where(900, |u, v| u % 3 != v % 3 && rng.gen_bool(0.06));
+    let round = |(u, v): (u32, u32)| {
+        if ((u + 1) % 3 == v % 3) == rng.gen_bool(0.9) { (u, v) } else { (v, u) }
+    };
+    let graph =
+        Graph::from_directed_edges(900, &edges.into_iter().map(round).collect::<Vec<_>>()).unwrap();
+    let refined =
+        refine::BeliefPropagation::default().refine(&graph, &by(900, |node| node % 3)).unwrap();
+    let evidence = refined.evidence();
+    assert!((evidence.estimate.unwrap() / evidence.bound - 1.0).abs() < 0.005, "{evidence:?}");
+    // A coin of 0.9 takes 0.325 nats to name, and a fair one ln 2.
+    let by_direction = graph.edge_count() as f64 * (2_f64.ln() - 0.325);
+    assert!((refined.fit.by_direction() / by_direction - 1.0).abs() < 0.05);
+}
+
+#[test]
+fn only_the_layers_that_tell_give_evidence() {
+    let (graph, truth) = family("layered", 20_000);
+    let [across, within, noise] = [0, 1, 2].map(|layer| {
+        KindFit::new(&graph, &truth, |rows, arc| rows.layers.unwrap()[arc] >> layer & 1 == 1)
+            .unwrap()
+    });
+    assert!(
+        across.inside < 0.1 && within.inside > 0.75 && (noise.inside - noise.chance).abs() < 0.03
+    );
+    assert!(across.evidence > 1_000.0 && within.evidence > 1_000.0 && noise.evidence < 3.0);
+    assert_eq!(across.edges + within.edges, graph.edge_count() as f64);
+}
+
+#[test]
+fn a_tie_that_lasts_for_many_periods_counts_once() {
+    let (rng, mut rows) = (&mut rng(7), Vec::new());
+    for edge in families::scattered(2_000, 8_000, rng) {
+        let first: u8 = rng.gen_range(0..40);
+        rows.extend((first..first + rng.gen_range(1..20)).map(|period| (edge, period)));
+    }
+    let (edges, periods): (Vec<_>, Vec<_>) = rows.into_iter().unzip();
+    let graph =
+        Graph::from_repeated_edges(2_000, &edges).unwrap().layered(&edges, &periods).unwrap();
+    assert_eq!(detect(&graph).verdict(), Verdict::Random);
+}
