@@ -224,7 +224,7 @@ fn standardise(values: &mut [f32], partition: &Partition) {
     }
 }
 
-/// The group that each ends up in, after the `mergers` of distinct pairs that lose the least likelihood.
+/// The group that each ends up in, after the `mergers` of distinct pairs that lose the least evidence, roughly.
 fn likest(blocks: &Blocks, mergers: usize) -> Vec<u32> {
     let groups = blocks.groups();
     let profile = |r: usize| {
@@ -238,7 +238,14 @@ fn likest(blocks: &Blocks, mergers: usize) -> Vec<u32> {
     let lost = |a: f64, b: f64| a * (a / (a + b)).ln() + b * (b / (a + b)).ln();
     let loss = |(r, s): (usize, usize)| {
         let cells = profiles[r].iter().zip(&profiles[s]).filter(|(a, b)| *a * *b > 0.0);
+        // A merger saves the naming of the two, unless their degrees gave that away.
+        let naming = lost(blocks.sizes[r], blocks.sizes[s]);
+        let by_degree = |sign: f64| {
+            let [(a, m), (b, n)] = [r, s].map(|g| (1e-9 + (blocks.strengths[g] + sign * blocks.flows[g]).max(0.0) / 2.0, blocks.sizes[g]));
+            lost(a, b) - a * (m / (m + n)).ln() - b * (n / (m + n)).ln()
+        };
         // Each edge is counted by its mark and by its direction.
+        (naming + by_degree(1.0) + by_degree(-1.0)).min(0.0) +
         cells.map(|(&a, &b)| lost(a, b)).sum::<f64>()
             - 2.0 * lost(blocks.strengths[r], blocks.strengths[s])
     };

@@ -116,7 +116,10 @@ impl fmt::Display for Note {
                 f,
                 "these communities are clearer than in any random rewiring of the graph that was tried"
             ),
-            Self::SamplingNoise => write!(f, "these weights behave like correlations, and unrelated series with as few observations would show groups as clear"),
+            Self::SamplingNoise => write!(
+                f,
+                "these weights behave like correlations, and unrelated series with as few observations would show groups as clear"
+            ),
             Self::Unreached { nodes } => write!(f, "nodes that no known label reaches: {nodes}"),
             Self::Exact(caveat) => caveat.fmt(f),
             Self::CountLimited { limit } => {

@@ -48,6 +48,11 @@ impl Candidate {
         self.refined.fit.evidence()
     }
 
+    /// Moves follow the edges, so they can miss groups that only the marks hold together.
+    pub(super) fn is_dense_inside(&self) -> bool {
+        self.refined.fit.blocks().pooled().modularity(1.0) > 0.0
+    }
+
     pub(super) fn is_convincing(&self) -> bool {
         self.bound() > CONVINCING
     }

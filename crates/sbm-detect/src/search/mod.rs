@@ -21,7 +21,7 @@ use sbm_core::{EdgeSource, KnownLabels, Partition};
 use sbm_model::{Observed, Pattern, Tilt};
 
 use crate::detection::Log;
-use crate::policy::{CONVINCING, TOO_SMALL};
+use crate::policy::{CONVINCING, NEGLIGIBLE, TOO_SMALL};
 use crate::{Error, Method, Note, Options, Verdict};
 use candidate::{Candidate, best};
 use spectral::View;
@@ -151,7 +151,7 @@ impl<'a> Search<'a> {
         let mut found = Vec::from_iter(local.then(|| self.by_moves()).transpose()?);
         let decisive = self.groups.is_none()
             && self.pattern() == Pattern::Communities
-            && found.iter().any(|moved| self.is_decisive(moved));
+            && found.iter().any(|moved| self.is_decisive(moved) && moved.is_dense_inside());
         if method != Method::Multilevel && !(auto && (decisive || many)) {
             let (spectral, complete) = self.by_spectrum(self.most_modes(), auto)?;
             found.extend(spectral);
@@ -170,6 +170,15 @@ impl<'a> Search<'a> {
         let stands =
             |found: &Candidate| found.method != Method::Multilevel || found.is_convincing();
         found.retain(|found| self.groups.is_some() || stands(found) && found.communities() > 1);
+        let communities =
+            found.iter().filter(|found| found.pattern != Pattern::Roles && found.is_convincing());
+        let most = communities
+            .map(Candidate::bound)
+            .reduce(f64::max)
+            .filter(|_| self.pattern() != Pattern::Roles);
+        found.retain(|found| {
+            found.pattern != Pattern::Roles || most < Some(NEGLIGIBLE * found.bound())
+        });
         let mut found = best(found);
         // Faint communities among many short cycles may be a side effect of roles or of direction.
         let is_doubtful =

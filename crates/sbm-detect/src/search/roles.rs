@@ -57,7 +57,11 @@ impl Search<'_> {
         let stands = |found: &Candidate| match found.pattern {
             Pattern::Communities => !is_asked && found.bound() > NEGLIGIBLE * rival,
             // On a graph that is locally a tree, moves cannot improve on belief propagation.
-            Pattern::Roles => !self.loopy && found.communities() == roles.communities() && found.bound() > KEPT * rival,
+            Pattern::Roles => {
+                !self.loopy
+                    && found.communities() == roles.communities()
+                    && found.bound() > KEPT * rival
+            }
         };
         found.filter(stands).map_or_else(|| self.polish_moved(roles), Ok).map(Some)
     }
