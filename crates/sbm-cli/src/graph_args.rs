@@ -35,9 +35,25 @@ pub struct GraphArgs {
     #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
     weight: Option<Column>,
 
-    /// Ignore the weights
+    /// Ignore the weights and signs
     #[arg(long, conflicts_with = "weight", help_heading = HEADING)]
     unweighted: bool,
+
+    /// Edges point from source to target [default: where the file says so]
+    #[arg(long, conflicts_with_all = ["undirected", "two_mode"], help_heading = HEADING)]
+    directed: bool,
+
+    /// Ignore the direction that the file gives
+    #[arg(long, help_heading = HEADING)]
+    undirected: bool,
+
+    /// Sources and targets, or rows and columns, are different nodes even where their ids agree
+    #[arg(long, help_heading = HEADING)]
+    two_mode: bool,
+
+    /// The column or edge attribute with each edge's layer, such as a kind of tie or a year
+    #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
+    layer: Option<Column>,
 
     /// What names the nodes in GML, GraphML, GEXF, Pajek and JSON
     #[arg(long, value_parser = ["id", "label"], value_name = "FROM", help_heading = HEADING)]
@@ -90,6 +106,11 @@ impl GraphArgs {
         Self { annotated: ResultTable::holds_graph(output), ..self.clone() }
     }
 
+    /// The same arguments, for work that has no use for direction.
+    pub fn undirected(&self) -> Self {
+        Self { directed: false, undirected: true, ..self.clone() }
+    }
+
     pub fn reader(&self) -> GraphReader {
         let node_names = |from| if from == "id" { NodeNames::Ids } else { NodeNames::Labels };
         GraphReader::default()
@@ -100,6 +121,9 @@ impl GraphArgs {
             .target(self.target.clone())
             .weight(self.weight.clone())
             .unweighted(self.unweighted)
+            .directed(chosen(self.directed, self.undirected))
+            .two_mode(self.two_mode)
+            .layer(self.layer.clone())
             .annotated(self.annotated)
             .node_names(self.node_names.as_deref().map(node_names))
     }
@@ -107,15 +131,16 @@ impl GraphArgs {
     /// Adds the flag to try to an error of [`GraphArgs::reader`].
     pub fn explain(error: sbm_io::Error) -> anyhow::Error {
         with_hint(error, |kind| match kind {
-            ErrorKind::BadWeight(_) | ErrorKind::NegativeEntry(_) => {
-                Some("pass --unweighted to ignore weights")
-            }
+            ErrorKind::BadWeight(_) => Some("pass --unweighted to ignore weights"),
+            ErrorKind::BadSign(_) => Some("pass --unweighted to ignore signs and weights"),
+            ErrorKind::NoDirection(_) => Some("leave out --directed"),
+            ErrorKind::OneMode(_) => Some("leave out --two-mode"),
             ErrorKind::Columns(_) => {
                 Some("choose with --source, --target and --weight or --unweighted")
             }
             ErrorKind::AmbiguousMatrix(..) => Some("pass --format matrix or --format edges"),
             ErrorKind::AmbiguousSides(_) => {
-                Some("if so, save a square table or an edge list, and if not, pass --format matrix")
+                Some("if so, save a square table or an edge list, and if not, pass --two-mode")
             }
             ErrorKind::Ragged => Some(
                 "pass --format adjlist or --format metis if they list neighbours, or else quote the names or pass --source and --target",
@@ -136,13 +161,16 @@ impl GraphArgs {
 
 impl TableArgs {
     pub fn options(&self) -> TableOptions {
-        let chosen = |yes: bool, no: bool| (yes || no).then_some(yes);
         TableOptions {
             separator: self.separator,
             header: chosen(self.header, self.no_header),
             comments: chosen(self.comments, self.no_comments),
         }
     }
+}
+
+fn chosen(yes: bool, no: bool) -> Option<bool> {
+    (yes || no).then_some(yes)
 }
 
 fn formats() -> impl TypedValueParser<Value = Format> {

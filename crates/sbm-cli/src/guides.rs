@@ -20,6 +20,7 @@ impl<'p> LabelFile<'p> {
 /// Joins the files to the nodes, and logs how well they fit.
 pub fn join(known: Option<LabelFile>, init: Option<LabelFile>, names: &Names) -> Result<Guides> {
     let mut guides = Guides::default();
+    known.iter().chain(&init).try_for_each(|file| file.1.check_sides(names))?;
     let in_file = |path: &Path, error| anyhow!("{}: {error}", path.display());
     if let Some(LabelFile(path, labels)) = init {
         let Join { labelled, missing, unknown, .. } =

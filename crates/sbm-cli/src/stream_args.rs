@@ -18,8 +18,8 @@ pub struct StreamArgs {
     #[arg(long, help_heading = HEADING)]
     pub stream: bool,
 
-    /// The folder for that file, which needs 24 bytes an edge, or 48 with weights [default: the
-    /// system's, as TMPDIR sets it]
+    /// The folder for that file, which needs 24 bytes an edge, 48 with weights, or 65 with direction
+    /// or layers [default: the system's, as TMPDIR sets it]
     #[arg(long, value_name = "FOLDER", requires = "stream", help_heading = HEADING)]
     temp_dir: Option<PathBuf>,
 }
@@ -79,6 +79,8 @@ impl StreamArgs {
         GraphArgs::log(names.len(), edges.source().edge_count() as u64, &reading);
         let held = edges.in_memory().map_or(0, Graph::edge_count);
         let each = if edges.in_memory().is_some_and(Graph::is_weighted) { 32 } else { 8 };
+        let each =
+            each + 2 * usize::from(reading.directed) + 16 * usize::from(!reading.layers.is_empty());
         let size = Size { nodes: names.len(), edges: held, graph_bytes: each * held };
         let (needed, streamed) = (needs(size), needs(Size { edges: 0, graph_bytes: 0, ..size }));
         if let Some(available) = memory::available().filter(|&available| available < needed) {

@@ -24,6 +24,8 @@ pub struct BlockModel {
     pub(crate) degrees: Degrees,
     /// Whether the last block's nodes belong to no community.
     pub(crate) outliers: bool,
+    /// Whether the second half of the blocks are the other sides of the first half.
+    pub(crate) two_mode: bool,
     pub(crate) seed: u64,
 }
 
@@ -63,11 +65,32 @@ impl BlockModel {
         Self::from_rows(sizes, inside.iter().enumerate().map(row).collect())
     }
 
+    /// The first half of the blocks are one side, and the second the other. Block `r` of one is
+    /// joined to block `r` of the other with probability `inside`, and to the rest with `across`.
+    pub(crate) fn two_mode(sizes: &[usize], inside: f64, across: f64) -> Result<Self, Error> {
+        require_probability("the probability inside a block", inside)?;
+        require_probability("the probability across blocks", across)?;
+        let half = sizes.len() / 2;
+        let row = |r: usize| {
+            let first = if r < half { half } else { 0 };
+            let own = first + r % half;
+            vec![(first..own, across), (own..own + 1, inside), (own + 1..first + half, across)]
+        };
+        Ok(Self { two_mode: true, ..Self::from_rows(sizes, (0..sizes.len()).map(row).collect())? })
+    }
+
     fn from_rows(sizes: &[usize], rows: Vec<Vec<Run>>) -> Result<Self, Error> {
         require(!sizes.contains(&0), "a block's size", 0.0, "at least 1")?;
         require_nodes(sizes.iter().copied().fold(0, usize::saturating_add))?;
         let sizes = sizes.to_vec();
-        Ok(Self { sizes, rows, degrees: Degrees::Even, outliers: false, seed: DEFAULT_SEED })
+        Ok(Self {
+            sizes,
+            rows,
+            degrees: Degrees::Even,
+            outliers: false,
+            two_mode: false,
+            seed: DEFAULT_SEED,
+        })
     }
 
     /// The degree correction. The default is none.

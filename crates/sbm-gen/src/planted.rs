@@ -15,6 +15,7 @@ pub struct Planted {
     pub(crate) degree: f64,
     pub(crate) snr: f64,
     assortative: bool,
+    two_mode: bool,
     pub(crate) degrees: Degrees,
     seed: u64,
 }
@@ -27,6 +28,7 @@ impl Default for Planted {
             degree: 4.0,
             snr: 1.6,
             assortative: true,
+            two_mode: false,
             degrees: Degrees::Even,
             seed: DEFAULT_SEED,
         }
@@ -57,6 +59,12 @@ impl Planted {
     /// Whether edges prefer the inside of blocks (the default) or avoid it.
     pub fn assortative(self, assortative: bool) -> Self {
         Self { assortative, ..self }
+    }
+
+    /// Whether half of each block is on either of two sides, and all edges join the sides. The
+    /// degree and the SNR stay as they are.
+    pub fn two_mode(self, two_mode: bool) -> Self {
+        Self { two_mode, ..self }
     }
 
     /// The degree correction. The default is none.
@@ -94,10 +102,15 @@ impl Planted {
         require_nodes(nodes)?;
         sbm_core::Error::check_groups(communities, nodes)?;
         let (a, b) = self.rates()?;
-        let size = |block| nodes / communities + usize::from(block < nodes % communities);
-        let sizes: Vec<usize> = (0..communities).map(size).collect();
-        let inside = vec![a / nodes as f64; communities];
-        let model = BlockModel::diagonal(&sizes, &inside, b / nodes as f64)?;
+        let blocks = communities << u8::from(self.two_mode);
+        let size = |block| nodes / blocks + usize::from(block < nodes % blocks);
+        let sizes: Vec<usize> = (0..blocks).map(size).collect();
+        let (inside, across) = (a / nodes as f64, b / nodes as f64);
+        let model = if self.two_mode {
+            BlockModel::two_mode(&sizes, 2.0 * inside, 2.0 * across)?
+        } else {
+            BlockModel::diagonal(&sizes, &vec![inside; communities], across)?
+        };
         Ok(model.degrees(self.degrees.clone()).seed(self.seed))
     }
 
@@ -120,6 +133,19 @@ mod tests {
             assert!(((a - b).powi(2) / (9.0 * k * k) - 1.6).abs() < 1e-12);
             assert_eq!(a > b, assortative);
         }
+    }
+
+    #[test]
+    fn two_modes_keep_the_degree_and_the_mixing() {
+        let model =
+            Planted::default().nodes(30_000).communities(3).degree(9.0).snr(4.0).two_mode(true);
+        let stream = model.degrees(Degrees::PowerLaw(3.0)).model().unwrap().stream().unwrap();
+        let (edges, truth) = (stream.batches().flatten().collect::<Vec<_>>(), stream.truth());
+        assert_eq!(truth.sizes(), [10_000; 3]);
+        let sources: std::collections::HashSet<_> = edges.iter().map(|edge| edge.0).collect();
+        assert!(edges.iter().all(|edge| !sources.contains(&edge.1)));
+        let inside = edges.iter().filter(|edge| truth[edge.0 as usize] == truth[edge.1 as usize]);
+        assert!(edges.len().abs_diff(135_000) < 2_000 && inside.count().abs_diff(105_000) < 2_000);
     }
 
     #[test]

@@ -32,6 +32,8 @@ pub struct EdgeStream {
     nodes: Vec<u32>,
     /// The weight at each position.
     weights: Option<Vec<f64>>,
+    /// Whether each position is on the second side. Empty without sides.
+    second: Vec<bool>,
     truth: Partition,
     batches: Vec<Vec<Tile>>,
     expected_edges: f64,
@@ -62,11 +64,18 @@ impl EdgeStream {
         )?;
 
         let blocks = model.sizes.len();
-        let label = |r| if model.outliers && r + 1 == blocks { UNASSIGNED } else { r as u32 };
+        let groups = blocks >> u8::from(model.two_mode);
+        let label =
+            |r| if model.outliers && r + 1 == blocks { UNASSIGNED } else { (r % groups) as u32 };
         let (cells, weights) = cells(model, degree / nodes)?;
         let labels = cells.iter().enumerate().map(|(cell, &size)| (label(cell % blocks), size));
         let labels: Vec<u32> = labels.flat_map(|(r, size)| std::iter::repeat_n(r, size)).collect();
         let (nodes, truth) = shuffled_nodes(model.seed, &labels);
+
+        let sided = cells.iter().enumerate().filter(|_| model.two_mode);
+        let second = sided
+            .flat_map(|(cell, &size)| std::iter::repeat_n(cell % blocks >= groups, size))
+            .collect();
 
         let mut tiles = tiles(model, &starts(&cells), weights.as_deref());
         tiles.shuffle(&mut random::stream(model.seed, "tile order", 0));
@@ -79,7 +88,7 @@ impl EdgeStream {
             room -= tile.draws() + 1.0;
             batches.last_mut().into_iter().for_each(|batch| batch.push(tile.clone()));
         }
-        Ok(Self { nodes, weights, truth, batches, expected_edges, seed: model.seed })
+        Ok(Self { nodes, weights, second, truth, batches, expected_edges, seed: model.seed })
     }
 
     /// Every node's block.
@@ -94,6 +103,7 @@ impl EdgeStream {
 
     /// Batch number `index`: some 100,000 edges `(u, v)` with `u < v`, in random order, or none
     /// past the last batch. Every edge is in one batch. Threads may draw batches side by side.
+    /// With two modes, `u` is instead the node on the first side.
     pub fn batch(&self, index: usize) -> Vec<(u32, u32)> {
         let mut edges = self.draw(index);
         // In the order drawn, the edges would give the blocks away.
@@ -138,7 +148,11 @@ impl EdgeStream {
         // A pass of its own lets the cache misses overlap.
         for edge in &mut edges {
             let (u, v) = (self.nodes[edge.0 as usize], self.nodes[edge.1 as usize]);
-            *edge = (u.min(v), u.max(v));
+            *edge = match self.second.get(edge.0 as usize) {
+                Some(true) => (v, u),
+                Some(false) => (u, v),
+                None => (u.min(v), u.max(v)),
+            };
         }
         edges
     }

@@ -154,10 +154,8 @@ impl Annotations {
         if !directed && self.of_edges.declared.is_empty() {
             self.edges = Vec::new();
         }
-        let all_directed = directed && !self.edges.iter().any(|edge| edge.directed);
-        for ListedEdge { ends, directed, .. } in &mut self.edges {
-            *ends = (numbering.node(ends.0), numbering.node(ends.1));
-            *directed |= all_directed;
+        for edge in &mut self.edges {
+            (edge.ends, edge.directed) = (numbering.edge(edge.ends), edge.directed && directed);
         }
         for (item, ..) in &mut self.of_nodes.values {
             *item = numbering.node(*item as u32) as usize;

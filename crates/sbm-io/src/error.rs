@@ -24,12 +24,32 @@ pub enum ErrorKind {
     /// The file holds none of what was asked for: edges, labels or points.
     #[error("there are no {0}")]
     Empty(&'static str),
-    /// A weight is missing, negative or not a finite number.
-    #[error("the weight is {0}, but weights must be finite numbers and not negative")]
+    /// A weight is missing or not a finite number.
+    #[error("the weight is {0}, but weights must be finite numbers")]
     BadWeight(String),
-    /// A matrix has a negative entry, so its values cannot serve as weights.
-    #[error("the matrix has a negative entry, {0}, which cannot be a weight")]
-    NegativeEntry(f64),
+    /// A sign is missing or unknown.
+    #[error("the sign is {0}, but signs must be numbers, + and -, or positive and negative")]
+    BadSign(String),
+    /// The edges are in more layers than a graph can have.
+    #[error(
+        "there are more than {} layers; merge rare kinds, or group times into longer periods",
+        sbm_core::MOST_LAYERS
+    )]
+    TooManyLayers,
+    /// Direction was asked for, but the file has none, for this reason.
+    #[error("the edges have no direction, as {0}")]
+    NoDirection(&'static str),
+    /// Two modes were asked for, but the file does not have them, for this reason.
+    #[error("the nodes are not of two modes, as {0}")]
+    OneMode(&'static str),
+    /// A table of labels does not say which of two nodes of the same name it means.
+    #[error("both sides have a node {name}; say which is meant in a column called side ({sides})")]
+    AmbiguousNode {
+        /// The name, in quotes.
+        name: String,
+        /// What the sides are called.
+        sides: String,
+    },
     /// A row could be a header or data.
     #[error("cannot tell whether {0} is a header or an edge: neither name appears again")]
     AmbiguousHeader(String),

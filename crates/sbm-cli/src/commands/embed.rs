@@ -97,7 +97,7 @@ pub fn run(args: &Args) -> Result<()> {
     }
 
     let Input { edges, names, .. } =
-        args.stream.read(&args.graph, |size| triplet.memory(size.nodes))?;
+        args.stream.read(&args.graph.undirected(), |size| triplet.memory(size.nodes))?;
     let start = earlier.map(|earlier| carry_over(earlier, &names)).transpose()?;
     let trained =
         start.as_ref().map_or(triplet, |start| triplet.start(start)).embed(edges.source())?;

@@ -2,17 +2,23 @@ use std::path::PathBuf;
 
 use sbm_core::random::DEFAULT_SEED;
 use sbm_core::{Partition, progress};
-use sbm_gen::{Analysis, BlockModel, Lfr, Sample};
-use sbm_io::{Names, Output, check_edges_format, limits, write_edges, write_labels};
+use sbm_gen::{Analysis, BlockModel, Lfr, MarkedEdge, Marks, Sample};
+use sbm_io::{
+    Names, Output, check_edges_format, limits, write_edge_table, write_edges, write_labels,
+};
 
+use crate::failure::Usage;
 use crate::memory;
 use crate::model_args::{HeterogeneousArgs, PlantedArgs, RegularArgs};
 use crate::outputs::Outputs;
+
+const MARKS: &str = "Signs, layers and direction";
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   sbm generate planted --nodes 100000 --degree 4 --snr 1.6 -o g.tsv --truth truth.tsv
+  sbm generate planted --degree 10 --snr 0 --signs 0.8 -o g.tsv --truth truth.tsv
   sbm generate heterogeneous --sizes 290,10 --p 0.6,1 --q 0.08 | sbm detect - --method convex
   sbm generate regular --nodes 4000 --d1 6 --d2 3 -o g.tsv
   sbm generate lfr --nodes 50000 --mixing 0.5 -o g.csv.gz --truth truth.csv")]
@@ -31,12 +37,32 @@ pub struct Args {
     /// The same seed gives the same graph
     #[arg(long, global = true, value_name = "N", default_value_t = DEFAULT_SEED, help_heading = "Output")]
     seed: u64,
+
+    /// Add signs that agree with the communities with this probability; 0.5 is random
+    #[arg(long, global = true, value_name = "P", help_heading = MARKS)]
+    signs: Option<f64>,
+
+    /// Add two layers, of which 0 has an edge within a community, and 1 an edge between two, with
+    /// this probability
+    #[arg(long, global = true, value_name = "P", help_heading = MARKS)]
+    layers: Option<f64>,
+
+    /// Add direction, with this share of the edges between communities pointing round a cycle
+    #[arg(long, global = true, value_name = "P", help_heading = MARKS)]
+    cycle: Option<f64>,
 }
 
 #[derive(clap::Subcommand)]
 enum Model {
     /// Equal blocks, by mean degree and signal-to-noise ratio
-    Planted(PlantedArgs),
+    Planted {
+        #[command(flatten)]
+        model: PlantedArgs,
+
+        /// Put half of each block on either of two sides, and every edge between the sides
+        #[arg(long)]
+        two_mode: bool,
+    },
     /// Clusters of their own sizes and densities, over one background
     Heterogeneous(HeterogeneousArgs),
     /// Two sides, where every node has d1 neighbours on its own and d2 on the other
@@ -85,7 +111,7 @@ impl Model {
     fn check_size(&self) -> anyhow::Result<()> {
         // The first two hold each node's place and community. The others hold their edges as well.
         let (nodes, held_degree) = match self {
-            Self::Planted(model) => (model.nodes, 0.0),
+            Self::Planted { model, .. } => (model.nodes, 0.0),
             Self::Heterogeneous(model) => (model.nodes(), 0.0),
             Self::Regular(model) => (model.nodes, model.d1 as f64 + model.d2 as f64),
             Self::Lfr(model) => (model.nodes, model.degree),
@@ -103,15 +129,21 @@ impl Model {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut outputs = Outputs::new([""; 0])?;
+    let Args { signs, layers, cycle, seed, .. } = *args;
+    let marks = Marks { signs, layers, cycle, seed };
     let files = Files {
+        marks,
         edges: outputs.main(args.output.as_deref())?,
         truth: args.truth.as_deref().map(|path| outputs.table(Some(path))).transpose()?,
     };
     check_edges_format(&files.edges)?;
+    if !marks.is_empty() && files.edges.extension() == "mtx" {
+        anyhow::bail!(Usage("--signs, --layers and --cycle need .tsv or .csv".into()));
+    }
     args.model.check_size()?;
     let Analysis { regime, reason, .. } = match &args.model {
-        Model::Planted(model) => {
-            files.stream(model.model().model()?.seed(args.seed))?;
+        Model::Planted { model, two_mode } => {
+            files.stream(model.model().two_mode(*two_mode).model()?.seed(args.seed))?;
             model.model().regime()?
         }
         Model::Heterogeneous(model) => {
@@ -124,7 +156,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         }
         Model::Lfr(model) => return lfr(model, args.seed, files),
     };
-    tracing::info!("regime: {regime} ({reason})");
+    let scope = if marks.is_empty() { "" } else { " of the plain edges" };
+    tracing::info!("regime{scope}: {regime} ({reason})");
     Ok(())
 }
 
@@ -149,6 +182,7 @@ fn lfr(args: &LfrArgs, seed: u64, files: Files) -> anyhow::Result<()> {
 }
 
 struct Files {
+    marks: Marks,
     edges: Output,
     truth: Option<Output>,
 }
@@ -175,13 +209,27 @@ impl Files {
         let nodes = truth.node_count();
         // Matrix Market numbers the nodes from 1.
         let names = Names::range(u32::from(self.edges.extension() == "mtx"), nodes);
+        let (marks, mark) = (self.marks, self.marks.marker(truth)?);
         // The truth comes first, so that it is there when a reader of the pipe has finished.
         self.truth.map_or(Ok(()), |output| write_labels(output, &names, truth))?;
-        let edges = write_edges(self.edges, nodes, edges)?;
+        let edges = if marks.is_empty() {
+            write_edges(self.edges, nodes, edges)?
+        } else {
+            let columns = [marks.signs.and(Some("sign")), marks.layers.and(Some("layer"))];
+            let cells =
+                |MarkedEdge { ends, sign, layer }| (ends, [sign, layer.map(u8::cast_signed)]);
+            write_edge_table(self.edges, columns, edges.map(mark).map(cells))?
+        };
         tracing::info!(
             "wrote {nodes} nodes and {edges} edges in {} communities",
             truth.community_count()
         );
+        let flags =
+            [marks.cycle.and(Some(" --directed")), marks.layers.and(Some(" --layer layer"))];
+        let flags: String = flags.into_iter().flatten().collect();
+        if !flags.is_empty() {
+            tracing::info!("read it with{flags}");
+        }
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-use sbm_io::{ErrorKind, NamedGraph};
+use sbm_io::NamedGraph;
 use serde_json::Value;
 
 use crate::graph_args::GraphArgs;
@@ -21,7 +21,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let NamedGraph { graph, reading, .. } = read(&args.graph)?;
+    let NamedGraph { graph, reading, .. } =
+        args.graph.reader().read(&args.graph.path).map_err(GraphArgs::explain)?;
     let facts = sbm_report::facts(&graph, &reading)?;
     if args.json {
         return print_json(&facts);
@@ -39,20 +40,4 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         }
     }
     Ok(())
-}
-
-/// Matrices from numerical work often have negative entries, and their pattern is still a graph.
-fn read(args: &GraphArgs) -> anyhow::Result<NamedGraph> {
-    let read = match args.reader().read(&args.path) {
-        Err(error)
-            if matches!(error.kind(), ErrorKind::NegativeEntry(_)) && args.path.is_file() =>
-        {
-            tracing::warn!(
-                "{error}; this is its pattern, which other commands read with --unweighted"
-            );
-            args.reader().unweighted(true).read(&args.path)
-        }
-        read => read,
-    };
-    read.map_err(GraphArgs::explain)
 }

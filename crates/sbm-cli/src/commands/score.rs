@@ -29,6 +29,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let (found, truth) =
         rayon::join(|| label_file::read(&args.found), || label_file::read(&args.truth));
     let (found, truth) = (found?, truth?);
+    found.check_sides(truth.names())?;
+    truth.check_sides(found.names())?;
     let matched = found.matched(truth.names());
     ensure!(
         matched.missing < truth.names().len(),

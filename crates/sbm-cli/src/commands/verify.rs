@@ -35,8 +35,10 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     Outputs::new([&args.graph.path, &args.labels])?;
-    let NamedGraph { graph, names, .. } = args.graph.read()?;
-    let matched = label_file::read(&args.labels)?.matched(&names);
+    let NamedGraph { graph, names, .. } = args.graph.undirected().read()?;
+    let labels = label_file::read(&args.labels)?;
+    labels.check_sides(&names)?;
+    let matched = labels.matched(&names);
     if let Some(first) = &matched.first_unknown {
         tracing::warn!("{} labelled nodes are not in the graph, such as {first}", matched.unknown);
     }

@@ -4,6 +4,7 @@ mod clustering;
 mod detect;
 mod embedding;
 mod files;
+mod kinds;
 #[cfg(target_os = "linux")]
 mod memory;
 mod models;

@@ -4,6 +4,7 @@
 //! nodes, and each bucket is sorted into rows as a [`Graph`](sbm_core::Graph) has them. The order
 //! of the input then no longer matters, and every later pass reads the file from start to end.
 
+mod arc;
 mod scratch;
 mod sort;
 mod spool;
@@ -18,6 +19,7 @@ use scratch::Scratch;
 use spool::Spool;
 
 /// A graph that keeps 4 bytes a node in memory, and 8 bytes an edge on disk, or 16 with weights.
+/// Direction adds 2 and layers 16.
 ///
 /// Its file has no name, so the system removes it however the program ends.
 #[derive(Debug)]
@@ -26,9 +28,11 @@ pub struct DiskGraph {
     blocks: Vec<Block>,
     /// The factor from stored weights to relative ones. Absent where all edges weigh the same.
     weight_scale: Option<f32>,
+    layered: bool,
+    directed: bool,
 }
 
-/// Consecutive rows: their targets and then any weights, from byte `position` of the file.
+/// Consecutive rows: their targets and then any weights, layers and headings, from byte `position` of the file.
 #[derive(Debug)]
 struct Block {
     first: usize,
@@ -41,7 +45,7 @@ struct Block {
 /// A graph as read from a file by [`GraphReader::stream`].
 #[derive(Debug)]
 pub struct StreamedGraph {
-    /// The graph. Direction is ignored, loops are dropped and repeated edges are merged.
+    /// The graph. Loops are dropped and repeated edges are merged.
     pub graph: DiskGraph,
     /// The name of each node.
     pub names: Names,
@@ -51,8 +55,8 @@ pub struct StreamedGraph {
 
 impl GraphReader {
     /// Reads the same graph as [`GraphReader::read`], but leaves its edges in `folder`. Memory
-    /// depends on the nodes alone. While they are sorted, the edges take 24 bytes each on disk, or
-    /// 48 with weights.
+    /// depends on the nodes alone. While they are sorted, the edges take 24 bytes each on disk, 48
+    /// with weights, or up to 65 with direction or layers.
     ///
     /// Fails as [`GraphReader::visit`] does, or with [`sbm_core::Error::Storage`].
     pub fn stream(
@@ -63,14 +67,15 @@ impl GraphReader {
         let (path, folder) = (path.as_ref(), folder.as_ref());
         let named = |error| crate::Error::from(error).in_file(path);
         let mut spool = Spool::new(folder).map_err(named)?;
-        let Visited { names, numbering, mut reading } =
-            self.visit(path, |edges, weights| spool.push(edges, weights).map_err(named))?;
+        let mut visited = self.visit_batches(path, |batch| spool.push(batch).map_err(named))?;
         let entries = spool.len();
-        let mut graph = sort::into_rows(spool, &numbering, names.len(), folder).map_err(named)?;
-        graph.weight_scale.take_if(|_| self.ignores_weights(&reading));
-        let rows = graph.blocks.iter().flat_map(|block| block.offsets.windows(2));
-        reading.isolated = Some(rows.filter(|row| row[0] == row[1]).count());
-        reading.repeats = Some((entries - graph.edge_count()) as u64);
+        let mut graph = sort::into_rows(spool, &visited, folder).map_err(named)?;
+        graph.weight_scale.take_if(|_| self.ignores_weights(&visited.reading));
+        let settled = self.settle(&mut visited, &graph, entries);
+        settled.map_err(|kind| crate::Error::from(kind).in_file(path))?;
+        let Visited { names, mut reading, .. } = visited;
+        graph.directed &= reading.directed;
+        reading.directed = graph.directed;
         Ok(StreamedGraph { graph, names, reading })
     }
 }
@@ -85,6 +90,8 @@ impl Block {
 struct Loaded {
     targets: Vec<u32>,
     weights: Vec<f32>,
+    layers: Vec<u64>,
+    headings: Vec<i8>,
 }
 
 impl DiskGraph {
@@ -92,14 +99,24 @@ impl DiskGraph {
         let Some(block) = block else { return Ok(()) };
         into.targets.resize(block.arc_count(), 0);
         self.file.read(block.position, &mut into.targets)?;
+        let mut position = block.position + 4 * block.arc_count() as u64;
         if let Some(scale) = self.weight_scale {
             into.weights.resize(block.arc_count(), 0.0);
-            let position = block.position + 4 * block.arc_count() as u64;
             match block.common_weight {
                 Some(weight) => into.weights.fill(weight),
                 None => self.file.read(position, &mut into.weights)?,
             }
             into.weights.iter_mut().for_each(|weight| *weight *= scale);
+        }
+        position += if block.common_weight.is_some() { 0 } else { 4 * block.arc_count() as u64 };
+        if self.layered {
+            into.layers.resize(block.arc_count(), 0);
+            self.file.read(position, &mut into.layers)?;
+            position += 8 * block.arc_count() as u64;
+        }
+        if self.directed {
+            into.headings.resize(block.arc_count(), 0);
+            self.file.read(position, &mut into.headings)?;
         }
         Ok(())
     }
@@ -130,7 +147,9 @@ impl EdgeSource for DiskGraph {
                 offsets,
                 targets: &current.targets,
                 weights,
-                ..Rows::default()
+                headings: self.directed.then_some(&current.headings[..]),
+                layers: self.layered.then_some(&current.layers[..]),
+                marks: None,
             };
             rayon::join(|| visit(rows), || self.load(self.blocks.get(index + 1), &mut next)).1?;
             std::mem::swap(&mut current, &mut next);
@@ -149,43 +168,65 @@ mod tests {
     use crate::ErrorKind;
 
     /// Has loops, repeats, both directions, and a hub with more arcs than a bucket holds.
-    fn messy_edges(weighted: bool) -> String {
-        (0..200_000).fold(String::new(), |mut text, row| {
+    fn messy_edges(columns: &[&str]) -> String {
+        (0..200_000).fold(format!("source,target{}\n", columns.concat()), |mut text, row| {
             let end = |side| mix(side, row) % 3_000;
             let source = if row % 2 == 0 { 77 } else { end(0) };
-            let weight = if weighted { format!(" {}e200", end(2) % 4) } else { String::new() };
-            writeln!(text, "n{source} n{}{weight}", end(1)).unwrap();
-            text
+            write!(text, "n{source},n{}", end(1)).unwrap();
+            for &column in columns {
+                match column {
+                    ",weight" => write!(text, ",{}e200", end(2) % 4),
+                    ",value" => write!(text, ",{}", end(2) as i64 % 7 - 3),
+                    ",sign" => write!(text, ",{}", ["+", "-1"][end(3) as usize % 2]),
+                    ",type" => write!(text, ",{}", ["Directed", "Undirected"][end(4) as usize % 2]),
+                    _ => write!(text, ",{}", end(5) % 64),
+                }
+                .unwrap();
+            }
+            text + "\n"
         })
     }
 
     #[test]
     fn the_graph_on_disk_is_the_graph_in_memory() {
-        for weighted in [false, true] {
+        let plain = GraphReader::default;
+        let layered = || plain().layer(crate::Column::from("year"));
+        for (columns, reader) in [
+            (&[][..], plain()),
+            (&[",weight"], plain()),
+            (&[",sign"], plain()),
+            (&[], plain().directed(true)),
+            (&[], plain().two_mode(true)),
+            (&[",year"], layered()),
+            (&[",value", ",type", ",year"], layered()),
+            (&[",value", ",type", ",year"], layered().unweighted(true)),
+        ] {
             let folder = tempfile::tempdir().unwrap();
             let path = folder.path().join("edges.txt");
-            std::fs::write(&path, messy_edges(weighted)).unwrap();
-            let held = GraphReader::default().read(&path).unwrap();
-            let streamed = GraphReader::default().stream(&path, &folder).unwrap();
-            assert_eq!(streamed.reading, held.reading);
+            std::fs::write(&path, messy_edges(columns)).unwrap();
+            let (held, streamed) =
+                (reader.read(&path).unwrap(), reader.stream(&path, &folder).unwrap());
+            assert_eq!((streamed.reading, streamed.names), (held.reading, held.names));
             assert!(streamed.graph.blocks.len() > 3);
 
-            let mut nodes = Vec::new();
+            let (graph, mut nodes) = (held.graph, Vec::new());
             let mut compare = |rows: Rows| {
-                assert!(rows.weights.is_some(), "repeated rows are weights too");
+                let arcs = graph.arcs(rows.first).start..graph.arcs(rows.nodes().end - 1).end;
+                assert_eq!(rows.targets, &graph.targets()[arcs.clone()]);
+                assert_eq!(rows.headings, graph.headings().map(|all| &all[arcs.clone()]));
+                assert_eq!(rows.layers, graph.layers().map(|all| &all[arcs.clone()]));
+                assert_eq!(rows.weights.is_some(), graph.weights().is_some());
                 for node in rows.nodes() {
-                    assert_eq!(&rows.targets[rows.arcs(node)], held.graph.neighbors(node));
-                    for (arc, (_, weight)) in
-                        rows.arcs(node).zip(held.graph.weighted_neighbors(node))
-                    {
-                        assert!((rows.weight(arc) / weight - 1.0).abs() < 1e-5);
+                    for (arc, (_, weight)) in rows.arcs(node).zip(graph.weighted_neighbors(node)) {
+                        assert!((rows.weight(arc) - weight).abs() < 1e-5 * weight.abs() + 1e-15);
+                        assert_eq!(rows.weight(arc) < 0.0, weight < 0.0);
                     }
-                    assert_eq!(streamed.graph.degree(node), held.graph.degree(node));
+                    assert_eq!(streamed.graph.degree(node), graph.degree(node));
                     nodes.push(node);
                 }
             };
             streamed.graph.scan(&mut compare).unwrap();
-            assert!(nodes.into_iter().eq(0..held.graph.node_count()));
+            assert!(nodes.into_iter().eq(0..graph.node_count()));
             assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1, "a file was left in sight");
         }
     }

@@ -1,11 +1,11 @@
 //! Parses rows of edges on all threads, a few blocks at a time.
 
-use std::io;
 use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::sink::read_weight;
+use super::batch::Tag;
+use super::layers::LayerNames;
 use crate::error::{ErrorKind, Result};
 use crate::names::{Ids, Pairs, Texts};
 use crate::text::{Block, Dialect, Field, Rows, Text, leading_numbers};
@@ -16,9 +16,14 @@ pub(super) trait RowParser: Sync {
     /// Where a row of just two small numbers is an unweighted edge, the numbers that are valid.
     fn bare_pairs(&self) -> Option<Range<u32>>;
 
-    /// Whether a row of two small numbers and a third is an edge of that weight.
-    fn has_bare_weights(&self) -> bool {
+    /// Whether a row of two small numbers and a third cell is an edge.
+    fn has_bare_triples(&self) -> bool {
         false
+    }
+
+    /// Takes that third cell, before the ends are added.
+    fn third(&self, _cell: &[u8], _parsed: &mut Parsed) -> Result<(), ErrorKind> {
+        Ok(())
     }
 
     fn row(&self, fields: &[Field], ids: &Ids, parsed: &mut Parsed) -> Result<(), ErrorKind>;
@@ -29,6 +34,14 @@ pub(super) struct Parsed {
     pub pairs: Pairs,
     /// The edges past its end have no weight.
     pub weights: Vec<f64>,
+    /// Empty, or one for each edge.
+    pub tags: Vec<Tag>,
+    /// The layers that the tags number.
+    pub layers: LayerNames,
+    /// Some row says that it is directed.
+    pub directed: bool,
+    /// Some weight or sign that is ignored is negative.
+    pub drops_signs: bool,
     /// The cells that are kept as attributes, as many for each edge.
     pub cells: Texts,
     pub repeated_headers: usize,
@@ -50,7 +63,7 @@ pub(super) fn parse(
     text: &mut Text,
     parser: &impl RowParser,
     ids: &mut Ids,
-    mut deliver: impl FnMut(&Parsed) -> io::Result<()> + Send,
+    mut deliver: impl FnMut(&Parsed) -> Result<(), ErrorKind> + Send,
 ) -> Result<DoubtfulComment> {
     let mut refill = |jobs: &mut Vec<Job>| -> Result<()> {
         for Job { parsed, .. } in jobs.iter() {
@@ -91,15 +104,16 @@ impl Job {
         let parsed = &mut own;
         parsed.pairs.keys.clear();
         parsed.weights.clear();
+        parsed.tags.clear();
         parsed.cells.clear();
         parsed.repeated_headers = 0;
         let (dialect, valid) = (parser.dialect(), parser.bare_pairs());
-        let has_bare_weights = parser.has_bare_weights();
+        let has_bare_triples = parser.has_bare_triples();
         let mut rows = Rows::new(&block.bytes, dialect);
         loop {
             let rest = &block.bytes[rows.at..];
-            if has_bare_weights && rest.first().is_some_and(u8::is_ascii_digit) {
-                rows.at += take_weighted_pairs(rest, dialect, parsed);
+            if has_bare_triples && rest.first().is_some_and(u8::is_ascii_digit) {
+                rows.at += take_bare_triples(rest, parser, parsed);
             }
             if let Some(valid) =
                 valid.as_ref().filter(|_| rest.first().is_some_and(u8::is_ascii_digit))
@@ -155,30 +169,39 @@ fn take_bare_pairs(
     text.len() - rest.len()
 }
 
+/// The bytes that neither end a cell nor quote it. A table spares a branch on which they are.
+const IS_PLAIN: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0_u8);
+    while byte < 128 {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'+' | b'-' | b'_');
+        byte += 1;
+    }
+    table
+};
+
 /// Takes lines such as `12 345 0.5` while they last, and returns their bytes.
 #[inline]
-fn take_weighted_pairs(text: &[u8], dialect: Dialect, parsed: &mut Parsed) -> usize {
-    let separator = dialect.separator;
+fn take_bare_triples(text: &[u8], parser: &impl RowParser, parsed: &mut Parsed) -> usize {
+    let separator = parser.dialect().separator;
+    let is_plain = |byte: u8| IS_PLAIN[usize::from(byte)] && byte != separator;
     let is_separator = |byte: u8| byte == separator || (byte, separator) == (b'\t', b' ');
-    let edge = |rest: &[u8]| {
+    let edge = |rest: &[u8], parsed: &mut Parsed| {
         let [(source, first), (target, second)] = leading_numbers(rest.first_chunk()?)?;
         let (before, cell) = rest.split_at(second + 1);
-        let len = cell
-            .iter()
-            .position(|&byte| !matches!(byte, b'0'..=b'9' | b'.') || byte == separator)?;
+        let len = cell.iter().position(|&byte| !is_plain(byte))?;
         let end = match cell[len..] {
             _ if !is_separator(before[first]) || !is_separator(before[second]) => return None,
             [b'\r', b'\n', ..] => 2,
             [b'\r' | b'\n', ..] => 1,
             _ => return None,
         };
-        let weight = read_weight(&cell[..len], dialect.decimal).ok()?;
-        Some(((source, target), weight, before.len() + len + end))
+        parser.third(&cell[..len], parsed).ok()?;
+        Some(((source, target), before.len() + len + end))
     };
     let mut rest = text;
-    while let Some((ends, weight, len)) = edge(rest) {
+    while let Some((ends, len)) = edge(rest, parsed) {
         parsed.pairs.keys.push(ends);
-        parsed.weights.push(weight);
         rest = &rest[len..];
     }
     text.len() - rest.len()

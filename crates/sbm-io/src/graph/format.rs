@@ -56,6 +56,11 @@ pub enum Format {
 }
 
 impl Format {
+    /// Whether the edges are the entries of a matrix.
+    pub(crate) fn is_matrix(self) -> bool {
+        matches!(self, Self::AdjacencyMatrix | Self::MatrixMarket | Self::Npz)
+    }
+
     /// Every format.
     pub const ALL: [Self; 14] = [
         Self::EdgeList,

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use foldhash::fast::RandomState;
 
 use super::declared::Declared;
-use super::sink::{Item, read_weight};
+use super::sink::{Item, SIDE};
+use super::weight::read_weight;
 use super::xml::{self, Handler, Tag};
 use super::{Direction, GraphReader, NodeNames, Nodes, Sink};
 use crate::Column;
@@ -27,6 +28,7 @@ struct State {
     /// The attributes of nodes and of edges, by their ids.
     attributes: [HashMap<Vec<u8>, Attribute, RandomState>; 2],
     declares_edges: bool,
+    has_sides: bool,
     last_declared: Option<Attribute>,
     default_weight: Option<f64>,
     open_nodes: Vec<u32>,
@@ -56,7 +58,7 @@ pub(super) fn read(options: &GraphReader, text: Text, sink: &mut Sink) -> Result
 
 impl Document<'_, '_, '_> {
     fn weigh(sink: &mut Sink, wanted: &Column, text: &[u8]) -> Result<Option<f64>, ErrorKind> {
-        if sink.unweighted {
+        if sink.options.unweighted || sink.is_mark(wanted.name().as_bytes()) {
             return Ok(None);
         }
         sink.reading.weights.get_or_insert_with(|| quoted(wanted.name().as_bytes()));
@@ -70,11 +72,9 @@ impl Document<'_, '_, '_> {
 
     fn open_edge(&mut self, tag: &Tag) -> Result<(), ErrorKind> {
         let Self { sink, wanted, state, .. } = self;
-        let [source, target, kind, weight, label] =
-            tag.get(["source", "target", "type", "weight", "label"])?;
-        if kind.map_or(state.directed, |kind| *kind == *b"directed") {
-            sink.direct_next();
-        }
+        let [source, target, direction, weight, label, kind] =
+            tag.get(["source", "target", "type", "weight", "label", "kind"])?;
+        sink.direct_next(direction.map_or(state.directed, |own| *own == *b"directed"));
         state.edge = Some(state.nodes.ends(source.as_deref(), target.as_deref())?);
         state.weight = None;
         if let Some(weight) = weight {
@@ -83,6 +83,7 @@ impl Document<'_, '_, '_> {
             }
             sink.annotate(Item::NextEdge, Key::new(b"weight", None), &weight);
         }
+        kind.inspect(|kind| sink.annotate(Item::NextEdge, Key::new(b"kind", None), kind));
         label.inspect(|label| sink.annotate(Item::NextEdge, Key::LABEL, label));
         Ok(())
     }
@@ -137,6 +138,7 @@ impl Handler for Document<'_, '_, '_> {
                 let [id, title, kind] = tag.get(["id", "title", "type"])?;
                 let id = id.unwrap_or_default().into_owned();
                 let title = title.map_or_else(|| id.clone(), Into::into);
+                state.has_sides |= title == SIDE;
                 let weighs = state.declares_edges && self.wanted.is_called(&title);
                 let attribute = Attribute { title, kind: Kind::called(kind.as_deref()), weighs };
                 state.attributes[usize::from(state.declares_edges)].insert(id, attribute.clone());
@@ -152,7 +154,9 @@ impl Handler for Document<'_, '_, '_> {
                 }
             }
             (b"edge", _) => self.open_edge(tag)?,
-            (b"attvalues", _) => return Ok(state.edge.is_some() || self.sink.is_annotated()),
+            (b"attvalues", _) => {
+                return Ok(state.edge.is_some() || state.has_sides || self.sink.is_annotated());
+            }
             (b"attvalue", Some(item)) => self.read_value(item, tag)?,
             (b"position", _) => self.draw(tag, ["x", "y", "z"], ["x", "y", "z"])?,
             (b"color", _) => self.draw(tag, ["r", "g", "b"], ["r", "g", "b"])?,

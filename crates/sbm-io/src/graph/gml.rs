@@ -3,7 +3,8 @@
 use memchr::memchr;
 
 use super::declared::{Declared, unescaped};
-use super::sink::{self, read_weight};
+use super::sink::{self, SIDE};
+use super::weight::read_weight;
 use super::{Direction, GraphReader, NodeNames, Nodes, Sink};
 use crate::annotations::{Key, Kind};
 use crate::error::{ErrorKind, Result, malformed, quoted};
@@ -133,7 +134,7 @@ impl Parser<'_, '_, '_> {
             (Some(List::Node), b"name") => {
                 self.item.parts[1].get_or_insert_with(|| value.to_vec());
             }
-            (Some(List::Edge), key) if !self.sink.unweighted => {
+            (Some(List::Edge), key) if !self.options.unweighted && !self.sink.is_mark(key) => {
                 let usual = key == b"weight"
                     || (key == b"value" && self.item.weight.is_none() && Decimal::is_number(value));
                 if self.options.weight.as_ref().map_or(usual, |asked| asked.is_called(key)) {
@@ -150,7 +151,7 @@ impl Parser<'_, '_, '_> {
             (Some(List::Edge), _) => {
                 self.sink.annotate(sink::Item::NextEdge, role.key(&name), value)
             }
-            _ if !self.sink.is_annotated() => {}
+            (_, key) if !self.sink.is_annotated() && key != SIDE => {}
             (Some(List::Node), _) => self.item.attributes.push((name.clone(), value.into(), role)),
             (Some(List::Graphics), b"x" | b"y" | b"z") => {
                 self.item.attributes.push((key.clone(), value.into(), Role::Drawn))

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use foldhash::fast::RandomState;
 
 use super::declared::Declared;
-use super::sink::{Item, read_weight};
+use super::sink::Item;
+use super::weight::read_weight;
 use super::xml::{self, Handler, Tag};
 use super::{Direction, GraphReader, NodeNames, Nodes, Sink, edge_list};
 use crate::annotations::{self, Kind};
@@ -109,7 +110,9 @@ impl Document<'_, '_, '_> {
     fn choose_roles(&mut self) {
         let keys = &mut self.state.keys;
         let may_weigh = |key: &&Key| {
-            key.for_edges && (key.kind.is_numeric() || key.name.eq_ignore_ascii_case(b"weight"))
+            key.for_edges
+                && !self.sink.is_mark(&key.name)
+                && (key.kind.is_numeric() || key.name.eq_ignore_ascii_case(b"weight"))
         };
         let names: Vec<_> = keys.iter().filter(may_weigh).map(|key| key.name.clone()).collect();
         let usual = edge_list::named_weight(&names).map(|at| &names[at]);
@@ -119,7 +122,8 @@ impl Document<'_, '_, '_> {
             ["name", "label"].into_iter().find(|name| keys.iter().any(|key| is_label(key, name)));
         for key in keys.iter_mut() {
             let asked = self.options.weight.as_ref().map(|asked| asked.is_called(&key.name));
-            if key.for_edges && !self.sink.unweighted && asked.unwrap_or(usual == Some(&key.name)) {
+            let may_weigh = !self.options.unweighted && !self.sink.is_mark(&key.name);
+            if key.for_edges && may_weigh && asked.unwrap_or(usual == Some(&key.name)) {
                 key.role = Role::Weight;
             } else if label.is_some_and(|name| is_label(key, name)) {
                 key.role = Role::Label;
@@ -181,9 +185,7 @@ impl Handler for Document<'_, '_, '_> {
             }
             (b"edge", Some(Element::Graph { directed })) => {
                 let [source, target, own] = tag.get(["source", "target", "directed"])?;
-                if own.map_or(directed, |own| matches!(&*own, b"true" | b"1")) {
-                    self.sink.direct_next();
-                }
+                self.sink.direct_next(own.map_or(directed, |own| matches!(&*own, b"true" | b"1")));
                 Element::Edge(state.nodes.ends(source.as_deref(), target.as_deref())?, None)
             }
             (b"node" | b"edge", _) => {

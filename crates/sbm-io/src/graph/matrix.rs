@@ -4,28 +4,50 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 
-use super::sink::checked_weight;
+use super::weight::checked_weight;
 use super::{Direction, Nodes, Sink};
 use crate::error::{ErrorKind, malformed, quoted};
 use crate::names::Texts;
 use crate::text::{parse, small_number};
-use crate::{Numbering, limits};
+use crate::{Names, Numbering, limits};
+
+/// Mirror images may differ by this share, as the last digits of computed correlations do.
+const ROUNDING: f64 = 1e-6;
 
 /// Tells whether each entry has a mirror image of the same value, without keeping the entries.
+/// Each pair has a random number, which its two entries add and take away.
 #[derive(Default)]
-pub(super) struct Balance(u64);
+pub(super) struct Balance {
+    pattern: u64,
+    values: f64,
+    magnitude: f64,
+    /// The entries below the diagonal, and above it.
+    counts: [u64; 2],
+}
 
 impl Balance {
     #[inline]
     pub fn add(&mut self, row: u32, column: u32, value: f64) {
-        let hash = |from, to| FixedState::default().hash_one((from, to, value.to_bits()));
-        if value != 0.0 {
-            self.0 = self.0.wrapping_add(hash(row, column)).wrapping_sub(hash(column, row));
+        if value != 0.0 && row != column {
+            let hash = FixedState::default().hash_one((row.min(column), row.max(column))) as i64;
+            let hash = if row < column { hash } else { hash.wrapping_neg() };
+            self.pattern = self.pattern.wrapping_add_signed(hash);
+            self.values += hash as f64 / i64::MAX as f64 * value;
+            self.magnitude += value.abs();
+            self.counts[usize::from(row < column)] += 1;
         }
     }
 
     pub fn direction(&self) -> Direction {
-        if self.0 == 0 { Direction::Symmetric } else { Direction::Directed }
+        // Errors of random sign add up as the root of their number.
+        let entries = (self.counts[0] + self.counts[1]).max(1) as f64;
+        if self.pattern == 0 && self.values.abs() <= ROUNDING * self.magnitude / entries.sqrt() {
+            Direction::Symmetric
+        } else if self.counts.contains(&0) {
+            Direction::Unstated
+        } else {
+            Direction::Directed
+        }
     }
 
     /// Hands on an entry unless it is zero.
@@ -47,7 +69,8 @@ impl Balance {
 /// Hands on an entry that is not zero, and returns its weight. Ones need not be stored as weights.
 #[inline]
 pub(super) fn entry(row: u32, column: u32, value: f64, sink: &mut Sink) -> Result<f64, ErrorKind> {
-    let weight = entry_weight(value, row == column || sink.unweighted)?;
+    let weight = entry_weight(value, row == column || sink.options.unweighted)?;
+    sink.drops_signs |= value < 0.0 && sink.options.unweighted && row != column;
     if weight != 1.0 && sink.reading.weights.is_none() {
         sink.reading.weights = Some(VALUES.into());
     }
@@ -60,35 +83,33 @@ pub(super) const VALUES: &str = "the entries";
 /// The weight of a matrix entry. Where the value is `ignored`, only a zero counts.
 #[inline]
 pub(super) fn entry_weight(value: f64, ignored: bool) -> Result<f64, ErrorKind> {
-    match value {
-        _ if ignored => Ok(f64::from(value != 0.0)),
-        ..0.0 => Err(ErrorKind::NegativeEntry(value)),
-        _ => checked_weight(value),
-    }
+    if ignored { Ok(f64::from(value != 0.0)) } else { checked_weight(value) }
 }
 
-/// The rows and columns of a matrix. Unless they are as many, both are nodes, the columns first.
+/// The rows and columns of a matrix. With two modes, both are nodes, the columns first.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Size {
     pub rows: usize,
     pub columns: usize,
+    pub two_mode: bool,
 }
 
 impl Size {
-    pub fn new(rows: usize, columns: usize) -> Result<Self, ErrorKind> {
-        node_count(if rows == columns { rows } else { rows.saturating_add(columns) })?;
-        Ok(Self { rows, columns })
+    pub fn new(rows: usize, columns: usize, sink: &Sink) -> Result<Self, ErrorKind> {
+        let two_mode = rows != columns || sink.options.two_mode;
+        node_count(if two_mode { rows.saturating_add(columns) } else { rows })?;
+        Ok(Self { rows, columns, two_mode })
     }
 
     /// What a row's key adds to its number.
     #[inline]
     pub fn row_offset(self) -> u32 {
-        if self.rows == self.columns { 0 } else { self.columns as u32 }
+        if self.two_mode { self.columns as u32 } else { 0 }
     }
 
     /// The nodes, where rows and columns are numbered from `first`.
     pub fn nodes(self, first: u32, sink: &mut Sink) -> Result<Nodes, ErrorKind> {
-        if self.rows == self.columns {
+        if !self.two_mode {
             return declared_nodes(first, self.rows, sink);
         }
         declared_nodes(first, self.rows + self.columns, sink)?;
@@ -106,15 +127,15 @@ pub(super) fn two_sides(
 ) -> Result<Nodes, ErrorKind> {
     sink.reading.two_mode = Some([rows.len(), columns.len()]);
     sink.reading.direction = Direction::Undirected;
-    let mut numbering = Numbering::range(first, rows.len() + columns.len()).1;
-    let names = numbering.rename(&columns.iter().chain(rows.iter()).collect()).or_else(|_| {
-        sink.note("the two sides share names, so these start with row_ and column_");
-        let sides = [(&b"column_"[..], columns), (b"row_", rows)].into_iter();
-        let names =
-            sides.flat_map(|(side, names)| names.iter().map(move |name| [side, name].concat()));
-        numbering.rename(&names.collect())
-    });
-    Ok((names.map_err(repeated_name)?, numbering))
+    let listed = columns.iter().map(|name| (name, 1)).chain(rows.iter().map(|name| (name, 0)));
+    let (names, nodes) = Names::of_sides(listed, [b"row", b"column"])?;
+    if names.len() < nodes.len() {
+        [rows, columns]
+            .map(Names::sorted)
+            .into_iter()
+            .try_for_each(|side| side.map(drop).map_err(repeated_name))?;
+    }
+    Ok((names, Numbering::listed(first, nodes)))
 }
 
 pub(super) fn repeated_name(name: Vec<u8>) -> ErrorKind {

@@ -24,7 +24,7 @@ struct Matrix {
 pub(super) fn read(mut text: Text, sink: &mut Sink) -> Result<Nodes> {
     let banner =
         lines(text.head()).map(|(_, line)| line).find(|line| !line.trim_ascii().is_empty());
-    let mut matrix = Matrix::announced(banner.unwrap_or_default(), sink.unweighted)
+    let mut matrix = Matrix::announced(banner.unwrap_or_default(), sink.options.unweighted)
         .map_err(|kind| kind.at(1))?;
     let stated = matrix.read_size(&mut text, sink)?;
     let mut balance = Balance::default();
@@ -38,7 +38,7 @@ pub(super) fn read(mut text: Text, sink: &mut Sink) -> Result<Nodes> {
             if weighted {
                 sink.reading.weights.get_or_insert_with(|| VALUES.into());
             }
-            sink.edges(edges, if weighted { weights } else { &[] })
+            sink.edges(parsed, if weighted { weights } else { &[] }, |_| {})
         })?;
         sink.reading.entries as usize
     } else {
@@ -105,9 +105,14 @@ impl Matrix {
             if size.len() != 2 + usize::from(self.coordinates) {
                 return Err(malformed("expected the size line: rows, columns and entries"));
             }
-            self.size = Size::new(count(size[0])?, count(size[1])?)?;
+            self.size = Size::new(count(size[0])?, count(size[1])?, sink)?;
             if self.triangle && self.size.rows != self.size.columns {
                 return Err(malformed("a symmetric matrix must be square"));
+            }
+            if self.triangle && self.size.two_mode {
+                return Err(ErrorKind::OneMode(
+                    "the file stores one triangle of a symmetric matrix",
+                ));
             }
             size.get(2).map_or_else(|| Ok(self.stored_in_array()), |entries| count(entries))
         };
@@ -115,7 +120,7 @@ impl Matrix {
     }
 
     fn stored_in_array(&self) -> usize {
-        let Size { rows, columns } = self.size;
+        let Size { rows, columns, .. } = self.size;
         let cells = rows.saturating_mul(columns);
         match (self.triangle, self.skew) {
             (false, _) => cells,
@@ -167,8 +172,7 @@ impl RowParser for Matrix {
     }
 
     fn bare_pairs(&self) -> Option<Range<u32>> {
-        let Size { rows, columns } = self.size;
-        (self.parts == 0 && rows == columns).then_some(1..rows as u32 + 1)
+        (self.parts == 0 && !self.size.two_mode).then_some(1..self.size.rows as u32 + 1)
     }
 
     #[inline]
@@ -179,6 +183,7 @@ impl RowParser for Matrix {
         let row = node(row, self.size.rows)? + self.size.row_offset();
         let (edge, value) = ((row, node(column, self.size.columns)?), self.value(parts)?);
         if self.parts > 0 {
+            parsed.drops_signs |= self.unweighted && value < 0.0 && edge.0 != edge.1;
             parsed.weights.push(entry_weight(value, self.unweighted || edge.0 == edge.1)?);
         }
         parsed.pairs.keys.push(edge);

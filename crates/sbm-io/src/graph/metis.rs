@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::matrix::{self, Balance, count, node};
-use super::sink::read_weight;
+use super::weight::read_weight;
 use super::{Direction, Nodes, Sink};
 use crate::error::{ErrorKind, Result, malformed};
 use crate::text::{Decimal, Text, lines, words};
@@ -42,7 +42,7 @@ pub(super) fn read(mut text: Text, sink: &mut Sink) -> Result<Nodes> {
             let target = node(word, header.nodes)?;
             let weight = header.weighted.then(|| words.next().unwrap_or_default());
             let weight = weight
-                .filter(|_| !sink.unweighted)
+                .filter(|_| !sink.options.unweighted)
                 .map(|text| read_weight(text, Decimal::Point))
                 .transpose()?;
             balance.add(source, target, weight.unwrap_or(1.0));

@@ -1,6 +1,7 @@
 //! From a file in any format to a graph and the names of its nodes.
 
 mod adjacency;
+mod batch;
 mod blocks;
 mod build;
 mod declared;
@@ -9,15 +10,18 @@ mod format;
 mod gexf;
 mod gml;
 mod graphml;
+mod layers;
 mod lists;
 mod matrix;
 mod matrix_market;
 mod metis;
+mod modes;
 mod node_link;
 mod npz;
 mod pajek;
 mod reading;
 mod sink;
+mod weight;
 mod xml;
 
 use std::io;
@@ -26,7 +30,9 @@ use std::path::Path;
 use sbm_core::Graph;
 
 use adjacency::Likeness;
+pub(crate) use batch::{Batch, Tag, UNDIRECTED, renumbered};
 pub use format::Format;
+use modes::Claim;
 pub use reading::{Direction, Reading};
 use sink::{Sink, Visitor};
 
@@ -40,7 +46,7 @@ use crate::{Column, Names, Numbering, TableOptions};
 /// A graph as read from a file.
 #[derive(Debug, Clone)]
 pub struct NamedGraph {
-    /// The graph. Direction is ignored, loops are dropped and repeated edges are merged.
+    /// The graph. Loops are dropped and repeated edges are merged.
     pub graph: Graph,
     /// The name of each node.
     pub names: Names,
@@ -57,6 +63,9 @@ pub struct Visited {
     pub numbering: Numbering,
     /// How the file was understood.
     pub reading: Reading,
+    /// The final number of each layer in the tags.
+    pub(crate) layers: Vec<u8>,
+    claim: Option<Claim>,
 }
 
 /// What names the nodes in formats that give them both an id and a label.
@@ -78,6 +87,9 @@ pub struct GraphReader {
     target: Option<Column>,
     weight: Option<Column>,
     unweighted: bool,
+    layer: Option<Column>,
+    directed: Option<bool>,
+    two_mode: bool,
     node_names: Option<NodeNames>,
     annotated: bool,
     memory: Option<usize>,
@@ -116,9 +128,25 @@ impl GraphReader {
         Self { weight: column.into(), ..self }
     }
 
-    /// Ignores the file's weights. A zero in a matrix is still no edge.
+    /// Ignores the file's weights and signs. A zero in a matrix is still no edge.
     pub fn unweighted(self, unweighted: bool) -> Self {
         Self { unweighted, ..self }
+    }
+
+    /// Sets the column or edge attribute that puts each edge in a layer.
+    pub fn layer(self, column: impl Into<Option<Column>>) -> Self {
+        Self { layer: column.into(), ..self }
+    }
+
+    /// Sets whether edges point from source to target. Unless this is set, they do where the file
+    /// says so. A file that says the opposite cannot be read as directed.
+    pub fn directed(self, directed: impl Into<Option<bool>>) -> Self {
+        Self { directed: directed.into(), ..self }
+    }
+
+    /// Takes sources and targets, or rows and columns, as different nodes even where their ids agree.
+    pub fn two_mode(self, two_mode: bool) -> Self {
+        Self { two_mode, ..self }
     }
 
     /// Sets what names the nodes of a GML, GraphML, GEXF, Pajek or JSON file.
@@ -150,32 +178,44 @@ impl GraphReader {
     ///
     /// An edge is a pair of keys, which [`Visited::numbering`] turns into nodes afterwards. Loops
     /// and edges of weight 0 are left out; repeats are not. The edges of a batch without weights
-    /// weigh 1. Fails as [`GraphReader::read`] does, or with the first error of `visit`.
+    /// weigh 1. Layers are not handed on. Fails as [`GraphReader::read`] does, or with the first error of `visit`.
     pub fn visit<E: From<Error> + Send>(
         &self,
         path: impl AsRef<Path>,
         mut visit: impl FnMut(&[(u32, u32)], Option<&[f64]>) -> Result<(), E> + Send,
     ) -> Result<Visited, E> {
+        self.visit_batches(path.as_ref(), |Batch { edges, weights, .. }| {
+            let mut all = weights.to_vec();
+            all.resize(if all.is_empty() { 0 } else { edges.len() }, 1.0);
+            visit(edges, (!all.is_empty()).then_some(&all))
+        })
+    }
+
+    pub(crate) fn visit_batches<E: From<Error> + Send>(
+        &self,
+        path: &Path,
+        mut visit: impl FnMut(Batch) -> Result<(), E> + Send,
+    ) -> Result<Visited, E> {
         let mut failure = None;
-        let visited = self.scan(path.as_ref(), &mut |edges, weights| {
-            visit(edges, weights).map_err(|error| {
+        let visited = self.scan(path, &mut |batch| {
+            visit(batch).map_err(|error| {
                 failure = Some(error);
                 io::ErrorKind::Other.into()
             })
         });
-        visited.map_err(|error| failure.unwrap_or_else(|| error.in_file(path.as_ref()).into()))
+        visited.map_err(|error| failure.unwrap_or_else(|| error.in_file(path).into()))
     }
 
     fn scan(&self, path: &Path, visit: &mut Visitor) -> Result<Visited> {
-        let mut sink = Sink::new(visit, self.unweighted, self.annotated);
-        let (names, numbering) = self.read_any(path, &mut sink)?;
-        let reading = sink.finish(&numbering)?;
-        if reading.entries == reading.loops + reading.zero_weights {
-            return Err(ErrorKind::Empty("edges").into());
-        }
-        if let Some(asked) =
-            self.weight.as_ref().filter(|_| reading.weights.is_none() && !self.unweighted)
-        {
+        let mut sink = Sink::new(visit, self);
+        let nodes = self.read_any(path, &mut sink)?;
+        let visited = sink.finish(nodes)?;
+        let reading = &visited.reading;
+        let is_missing = |asked: &&Column| {
+            let is_sign = reading.signs.is_some() && asked.is_called(weight::SIGN.as_bytes());
+            reading.weights.is_none() && !self.unweighted && !is_sign
+        };
+        if let Some(asked) = self.weight.as_ref().filter(is_missing) {
             return Err(ErrorKind::Columns(format!(
                 "no edge has a weight called {:?}",
                 asked.name()
@@ -187,7 +227,27 @@ impl GraphReader {
                 malformed(format!("{} has no columns to choose from", reading.format)).into()
             );
         }
-        Ok(Visited { names, numbering, reading })
+        Ok(visited)
+    }
+
+    /// Whether the edges are to point from source to target.
+    fn uses_direction(&self, reading: &Reading) -> Result<bool, ErrorKind> {
+        let cause = match (self.directed, reading.direction) {
+            (Some(true), _) if reading.two_mode.is_some() => {
+                "they join the sides of a two-mode table"
+            }
+            (Some(true), Direction::Undirected) if reading.format.is_matrix() => {
+                "the file stores one triangle of a symmetric matrix"
+            }
+            (Some(true), Direction::Undirected) => "the file says that they are undirected",
+            (_, Direction::Symmetric) => return Ok(false),
+            (asked, stated) => {
+                return Ok(
+                    reading.two_mode.is_none() && asked.unwrap_or(stated == Direction::Directed)
+                );
+            }
+        };
+        Err(ErrorKind::NoDirection(cause))
     }
 
     fn read_any(&self, path: &Path, sink: &mut Sink) -> Result<Nodes> {
@@ -240,12 +300,15 @@ impl GraphReader {
 
     /// The columns that were asked for.
     fn columns(&self) -> impl Iterator<Item = &Column> {
-        [&self.source, &self.target, &self.weight].into_iter().flatten()
+        [&self.source, &self.target, &self.weight, &self.layer].into_iter().flatten()
     }
 
     /// Any table may be said to hold edges or a matrix. No other format can stand for another.
     fn settle_format(&self, found: Format, sink: &mut Sink) -> Result<(), ErrorKind> {
         sink.reading.format = found;
+        if found.is_matrix() || found == Format::Metis {
+            sink.modes.ignore_ends();
+        }
         match (self.format.unwrap_or(found), found) {
             (Format::EdgeList | Format::AdjacencyMatrix, Format::Parquet | Format::Workbook) => {
                 Ok(())
@@ -272,6 +335,7 @@ impl GraphReader {
             return Err(edge_list::in_a_list(header, list.start).into());
         }
         sink.reading.format = Format::AdjacencyMatrix;
+        sink.modes.ignore_ends();
         adjacency::read(shape, likeness, &sample, text, sink)
     }
 }

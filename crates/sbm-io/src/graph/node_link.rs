@@ -6,7 +6,8 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::declared::Declared;
-use super::sink::{Item, read_weight};
+use super::sink::Item;
+use super::weight::read_weight;
 use super::{Direction, GraphReader, NodeNames, Nodes, Sink, edge_list};
 use crate::annotations::{Key, Kind};
 use crate::error::{ErrorKind, malformed, quoted};
@@ -53,9 +54,9 @@ pub(super) fn read(options: &GraphReader, text: Text, sink: &mut Sink) -> Result
         };
         fields.extend(link.into_iter().filter(may_weigh).map(|field| field.0.into_bytes()));
     }
-    let fields = Vec::from_iter(fields);
+    let fields: Vec<_> = fields.into_iter().filter(|name| !sink.is_mark(name)).collect();
     let weight = match &options.weight {
-        _ if sink.unweighted => None,
+        _ if sink.options.unweighted => None,
         Some(asked) => fields.iter().position(|name| asked.is_called(name)),
         None => edge_list::named_weight(&fields),
     };

@@ -17,7 +17,7 @@ pub(super) fn read(bytes: &[u8], sink: &mut Sink) -> Result<Nodes, ErrorKind> {
         Array::read(member.map_err(|cause| malformed(format!("{name}.npy: {cause}")))?)
     };
     let (format, shape) = (array("format")?.text(), array("shape")?);
-    let size = Size::new(index(&shape, 0)?, index(&shape, 1)?)?;
+    let size = Size::new(index(&shape, 0)?, index(&shape, 1)?, sink)?;
     let pair = |first, second| rayon::join(|| array(first), || array(second));
     let mut balance = Balance::default();
     let mut entry = |row: usize, column: usize, data: &Array, at: usize| {
@@ -91,7 +91,7 @@ pub(super) fn read(bytes: &[u8], sink: &mut Sink) -> Result<Nodes, ErrorKind> {
 /// A dense adjacency matrix in a `.npy` file.
 pub(super) fn read_dense(array: &Array, sink: &mut Sink) -> Result<Nodes, ErrorKind> {
     let [rows, columns] = array.axes()?;
-    let (size, mut balance) = (Size::new(rows, columns)?, Balance::default());
+    let (size, mut balance) = (Size::new(rows, columns, sink)?, Balance::default());
     for at in 0..array.len() {
         let (row, column) =
             if array.fortran_order { (at % rows, at / rows) } else { (at / columns, at % columns) };

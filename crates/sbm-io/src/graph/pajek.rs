@@ -3,13 +3,14 @@
 
 use super::declared::{apply_labels, unescaped};
 use super::matrix::{self, Balance, count};
-use super::sink::{Item, read_weight};
+use super::sink::Item;
+use super::weight::{is_negative, read_weight};
 use super::{Direction, GraphReader, NodeNames, Nodes, Sink};
 use crate::Numbering;
 use crate::annotations::Key;
 use crate::error::{ErrorKind, Result, malformed, quoted};
 use crate::names::{Ids, Seen};
-use crate::text::{Decimal, Text, is_integer, parse, words};
+use crate::text::{Decimal, Text, is_integer, parse, small_number, words};
 
 #[derive(Clone, Copy, PartialEq, Default)]
 enum Section {
@@ -38,7 +39,7 @@ struct Network {
     second_side: Option<usize>,
     /// The nodes on the first side of a two-mode network.
     first_mode: Option<usize>,
-    directed: bool,
+    directed: Option<bool>,
     labels: Vec<(u32, Vec<u8>)>,
     balance: Balance,
 }
@@ -68,7 +69,9 @@ impl Network {
         let mut words = words(heading);
         let word = words.next().unwrap_or_default();
         let name = word.split(|&byte| byte == b':').next().unwrap_or(word).to_ascii_lowercase();
-        self.directed = name.starts_with(b"arcs");
+        // Infomap's links are directed or not as its user says.
+        self.directed =
+            (!matches!(&name[..], b"links" | b"bipartite")).then(|| name.starts_with(b"arcs"));
         self.section = match (&name[..], self.section, self.nodes) {
             (_, Section::Rest, _) => Section::Rest,
             (b"network", Section::Start, None) => Section::Start,
@@ -94,7 +97,12 @@ impl Network {
                 return Err(malformed("Infomap's networks of states and layers cannot be read"));
             }
             (b"edgeslist" | b"arcslist", _, Some(_)) => Section::Lists,
-            (b"matrix", _, Some(_)) if !self.own_ids => Section::Matrix(0),
+            (b"matrix", _, Some(_)) if !self.own_ids => {
+                if self.first_mode.is_none() {
+                    sink.modes.ignore_ends();
+                }
+                Section::Matrix(0)
+            }
             (b"description", Section::Start, _) => Section::Start,
             _ => {
                 return Err(malformed(format!(
@@ -139,13 +147,10 @@ impl Network {
                 "*Vertices promises {stated} nodes, but there are {count}"
             )));
         }
-        let before = |start: usize| {
-            let is_before =
-                |&node: &usize| parse(&nodes.0.bytes(node)).is_some_and(|id: usize| id < start);
-            (0..count).take_while(is_before).count()
-        };
-        sink.reading.two_mode =
-            self.first_mode.or(self.second_side.map(before)).map(|side| [side, count - side]);
+        if let Some(start) = self.first_mode.map(|side| side + 1).or(self.second_side) {
+            let keys = (0..count).filter_map(|node| small_number(&nodes.0.bytes(node)));
+            keys.for_each(|key| sink.modes.state(key, key as usize >= start));
+        }
         Ok(nodes)
     }
 
@@ -222,12 +227,13 @@ impl Network {
                 if sink.reading.direction == Direction::Symmetric {
                     sink.reading.direction = Direction::Directed;
                 }
+                if self.directed.is_none() && sink.reading.direction == Direction::Undirected {
+                    sink.reading.direction = Direction::Unstated;
+                }
                 let directed = self.directed;
                 let edge = |target, weight, sink: &mut Sink| {
-                    if directed {
-                        sink.direct_next();
-                    }
-                    Ok(sink.edge(source, target, weight)?)
+                    directed.inspect(|&directed| sink.direct_next(directed));
+                    sink.edge(source, target, weight)
                 };
                 if self.section == Section::Lists {
                     // A minus sign only changes how Pajek draws the line.
@@ -240,7 +246,9 @@ impl Network {
                 let is_weight = |word: &&[u8]| {
                     Decimal::is_number(word) || !matches!(word[0], b'[' | b'a'..=b'z' | b'A'..=b'Z')
                 };
-                let weight = words.next().filter(|word| !sink.unweighted && is_weight(word));
+                let mut weight = words.next().filter(is_weight);
+                sink.drops_signs |=
+                    weight.take_if(|_| sink.options.unweighted).is_some_and(is_negative);
                 let weight = weight.map(|word| read_weight(word, Decimal::Point)).transpose()?;
                 if weight.is_some() {
                     sink.reading.weights.get_or_insert_with(|| "the line values".into());

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Format;
 use crate::Annotations;
+use crate::text::listed;
 
 /// How a file was understood. It prints as one line.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -20,10 +21,17 @@ pub struct Reading {
     pub columns: Option<[String; 2]>,
     /// The column, attribute or field that held the weights.
     pub weights: Option<String>,
+    /// The column or attribute that held the signs.
+    pub signs: Option<String>,
+    /// How many edges are negative. Where they were only visited, how many entries are.
+    pub negative: u64,
     /// What the file says about direction.
     pub direction: Direction,
-    /// The nodes on each side, where the file has two kinds: the rows and columns of a rectangular
-    /// table, or Pajek's two modes.
+    /// Whether the graph has direction: it is used, and some edge points one way.
+    pub directed: bool,
+    /// The names of the layers, in the order of their numbers. Empty without layers.
+    pub layers: Vec<String>,
+    /// How many nodes are on each side of a two-mode graph: the sources or rows first.
     pub two_mode: Option<[usize; 2]>,
     /// How many edges the file lists, loops and repeats included.
     pub entries: u64,
@@ -42,10 +50,10 @@ pub struct Reading {
     pub annotations: Option<Arc<Annotations>>,
 }
 
-/// What a file says about the direction of its edges. The graph is undirected in every case.
+/// What a file says about the direction of its edges.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Direction {
-    /// It does not say.
+    /// It does not say. Neither does the order of two columns, nor a triangular matrix.
     #[default]
     Unstated,
     /// All edges are undirected.
@@ -56,14 +64,17 @@ pub enum Direction {
     Symmetric,
 }
 
-impl fmt::Display for Direction {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(match self {
-            Self::Unstated => "read as undirected",
-            Self::Undirected => "undirected",
-            Self::Directed => "directed, read as undirected",
-            Self::Symmetric => "symmetric",
-        })
+impl Reading {
+    /// The direction that the graph has, and what the file says, in a few words.
+    pub fn direction_in_words(&self) -> &'static str {
+        match (self.direction, self.directed) {
+            (Direction::Directed, true) => "directed",
+            (_, true) => "read as directed",
+            (Direction::Directed, false) => "directed, read as undirected",
+            (Direction::Unstated, false) => "read as undirected",
+            (Direction::Undirected, false) => "undirected",
+            (Direction::Symmetric, false) => "symmetric",
+        }
     }
 }
 
@@ -80,7 +91,16 @@ impl fmt::Display for Reading {
             Some(weights) => write!(out, ", weights from {weights}")?,
             None => write!(out, ", no weights")?,
         }
-        write!(out, ", {}; loops dropped: {}", self.direction, self.loops)?;
+        if let Some(signs) = &self.signs {
+            write!(out, ", signs from {signs}")?;
+        }
+        if self.negative > 0 {
+            write!(out, ", signed with {} negative edges", self.negative)?;
+        }
+        if !self.layers.is_empty() {
+            write!(out, ", layers {}", listed(&self.layers))?;
+        }
+        write!(out, ", {}; loops dropped: {}", self.direction_in_words(), self.loops)?;
         if self.zero_weights > 0 {
             write!(out, ", zero weights dropped: {}", self.zero_weights)?;
         }

@@ -4,14 +4,21 @@ use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
 
-use super::{Direction, Reading};
+use super::batch::{Batch, Tag, UNDIRECTED, extend_from, renumbered};
+use super::blocks::Parsed;
+use super::layers::LayerNames;
+use super::modes::Modes;
+use super::weight::{SIGN, is_negative, read_sign, signed};
+use super::{Direction, GraphReader, Nodes, Reading, Visited, edge_list};
 use crate::annotations::{Key, ListedEdge};
 use crate::error::{ErrorKind, quoted};
-use crate::text::{Decimal, unused_note};
-use crate::{Annotations, Numbering, limits};
+use crate::text::unused_note;
+use crate::{Annotations, limits};
 
-pub(super) type Visitor<'a> =
-    dyn FnMut(&[(u32, u32)], Option<&[f64]>) -> io::Result<()> + Send + 'a;
+pub(crate) type Visitor<'a> = dyn FnMut(Batch) -> io::Result<()> + Send + 'a;
+
+/// The attribute in which NetworkX keeps a node's side.
+pub(super) const SIDE: &[u8] = b"bipartite";
 
 const BATCH: usize = 1 << 14;
 
@@ -25,33 +32,75 @@ pub(super) enum Item {
     AnyEdge,
 }
 
+/// The value of an attribute for the next edge, and for those that have none.
+#[derive(Default)]
+struct Pending {
+    next: Option<Vec<u8>>,
+    default: Option<Vec<u8>>,
+}
+
+impl Pending {
+    fn set(&mut self, item: Item, value: &[u8]) {
+        let slot = if matches!(item, Item::AnyEdge) { &mut self.default } else { &mut self.next };
+        *slot = Some(value.trim_ascii().into());
+    }
+
+    #[inline]
+    fn take(&mut self) -> Option<Vec<u8>> {
+        self.next.take().or_else(|| self.default.clone())
+    }
+}
+
 pub(super) struct Sink<'a, 'b> {
     visit: &'a mut Visitor<'b>,
+    pub options: &'a GraphReader,
     pub reading: Reading,
-    pub unweighted: bool,
+    pub modes: Modes,
+    /// Some weight or sign that is ignored is negative.
+    pub drops_signs: bool,
     edges: Vec<(u32, u32)>,
-    /// Empty, or one for each of `edges`.
     weights: Vec<f64>,
+    tags: Vec<Tag>,
     annotations: Option<Annotations>,
-    next_is_directed: bool,
+    next_is_undirected: bool,
+    sign: Pending,
+    layer: Pending,
+    layers: LayerNames,
     /// The names of the edges' attributes.
     attributes: BTreeSet<Vec<u8>>,
 }
 
 impl<'a, 'b> Sink<'a, 'b> {
-    pub fn new(visit: &'a mut Visitor<'b>, unweighted: bool, annotated: bool) -> Self {
-        let (reading, edges, weights, next_is_directed, attributes) = Default::default();
-        let annotations = annotated.then(Annotations::default);
+    pub fn new(visit: &'a mut Visitor<'b>, options: &'a GraphReader) -> Self {
+        let (reading, modes, edges, weights, tags, sign, layer, layers, attributes) =
+            Default::default();
+        let annotations = options.annotated.then(Annotations::default);
+        let (drops_signs, next_is_undirected) = (false, false);
         Self {
             visit,
+            options,
             reading,
-            unweighted,
+            modes,
+            drops_signs,
             edges,
             weights,
+            tags,
             annotations,
-            next_is_directed,
+            next_is_undirected,
+            sign,
+            layer,
+            layers,
             attributes,
         }
+    }
+
+    /// Whether an attribute of the edges holds their layers or signs, and so not their weights.
+    pub fn is_mark(&self, name: &[u8]) -> bool {
+        self.is_layer(name) || name.eq_ignore_ascii_case(SIGN.as_bytes())
+    }
+
+    fn is_layer(&self, name: &[u8]) -> bool {
+        self.options.layer.as_ref().is_some_and(|layer| layer.is_called(name))
     }
 
     pub fn is_annotated(&self) -> bool {
@@ -61,16 +110,34 @@ impl<'a, 'b> Sink<'a, 'b> {
     /// Takes the value of an attribute, or for any node or edge its default.
     #[inline]
     pub fn annotate(&mut self, item: Item, key: Key, value: &[u8]) {
-        if matches!(item, Item::NextEdge | Item::AnyEdge) && !key.drawn {
-            // The edges carry their weights, which are written under this name.
-            let weighs = |used: &String| used.eq_ignore_ascii_case("\"weight\"");
-            if key.name.eq_ignore_ascii_case(b"weight")
-                && self.reading.weights.as_ref().is_some_and(weighs)
-            {
-                return;
+        match item {
+            Item::Node(node) if key.name == SIDE => match value.trim_ascii() {
+                b"0" | b"false" | b"False" => self.modes.state(node, false),
+                b"1" | b"true" | b"True" => self.modes.state(node, true),
+                _ => {}
+            },
+            Item::Node(_) | Item::AnyNode => {}
+            _ if self.is_layer(key.name) => self.layer.set(item, value),
+            _ if key.drawn => {}
+            _ if self.is_mark(key.name) && !self.options.unweighted => {
+                self.reading.signs.get_or_insert_with(|| quoted(key.name));
+                self.sign.set(item, value);
             }
-            if !self.attributes.contains(key.name) && self.attributes.len() < limits::COLUMNS {
-                self.attributes.insert(key.name.into());
+            _ => {
+                self.drops_signs |= self.options.unweighted
+                    && is_negative(value.trim_ascii())
+                    && (self.is_mark(key.name)
+                        || edge_list::named_weight(&[key.name.into()]).is_some());
+                // The edges carry their weights, which are written under this name.
+                let weighs = |used: &String| used.eq_ignore_ascii_case("\"weight\"");
+                if key.name.eq_ignore_ascii_case(b"weight")
+                    && self.reading.weights.as_ref().is_some_and(weighs)
+                {
+                    return;
+                }
+                if !self.attributes.contains(key.name) && self.attributes.len() < limits::COLUMNS {
+                    self.attributes.insert(key.name.into());
+                }
             }
         }
         self.keep(item, key, value);
@@ -88,92 +155,126 @@ impl<'a, 'b> Sink<'a, 'b> {
         }
     }
 
-    /// Says that the next edge has a direction, in a format where others may have none.
-    pub fn direct_next(&mut self) {
-        (self.reading.direction, self.next_is_directed) = (Direction::Directed, true);
+    /// Says whether the next edge has a direction, in a format where each may differ.
+    pub fn direct_next(&mut self, directed: bool) {
+        self.next_is_undirected = !directed;
+        if directed {
+            self.reading.direction = Direction::Directed;
+        }
     }
 
     pub fn note(&mut self, note: impl Into<String>) {
         self.reading.notes.push(note.into());
     }
 
-    /// Takes an edge whose weight has been checked.
+    /// Takes an edge whose weight has been checked, with what has been said of the next edge.
     #[inline]
-    pub fn edge(&mut self, source: u32, target: u32, weight: Option<f64>) -> io::Result<()> {
-        self.reading.entries += 1;
-        if let Some(kept) = &mut self.annotations {
-            let weight = weight.filter(|_| !self.unweighted);
-            let directed = std::mem::take(&mut self.next_is_directed);
-            kept.edges.push(ListedEdge { ends: (source, target), weight, directed });
+    pub fn edge(
+        &mut self,
+        source: u32,
+        target: u32,
+        mut weight: Option<f64>,
+    ) -> Result<(), ErrorKind> {
+        if let Some(sign) = self.sign.take() {
+            weight = Some(signed(weight.unwrap_or(1.0), read_sign(&sign)?));
         }
-        if source == target {
+        let mut tag = UNDIRECTED * Tag::from(std::mem::take(&mut self.next_is_undirected));
+        if self.options.layer.is_some() {
+            tag |= self.layers.number(&self.layer.take().unwrap_or_default())?;
+        }
+        Ok(self.tagged((source, target), weight, tag)?)
+    }
+
+    #[inline]
+    fn tagged(&mut self, ends: (u32, u32), weight: Option<f64>, tag: Tag) -> io::Result<()> {
+        self.reading.entries += 1;
+        self.modes.watch(&[ends]);
+        let used = weight.filter(|_| !self.options.unweighted);
+        if let Some(kept) = &mut self.annotations {
+            kept.edges.push(ListedEdge { ends, weight: used, directed: tag < UNDIRECTED });
+        }
+        if ends.0 == ends.1 && !self.modes.separate {
             self.reading.loops += 1;
         } else if weight == Some(0.0) {
             self.reading.zero_weights += 1;
         } else {
-            if !self.unweighted && (weight.is_some() || !self.weights.is_empty()) {
-                self.weights.resize(self.edges.len(), 1.0);
-                self.weights.push(weight.unwrap_or(1.0));
-            }
-            self.edges.push((source, target));
+            extend_from(&mut self.weights, self.edges.len(), 1.0, used.as_slice());
+            extend_from(&mut self.tags, self.edges.len(), 0, (tag > 0).then_some(tag).as_slice());
+            self.edges.push(ends);
+            self.drops_signs |= used.is_none() && weight.is_some_and(|weight| weight < 0.0);
         }
         if self.edges.len() >= BATCH { self.flush() } else { Ok(()) }
     }
 
-    /// Takes many edges, with a weight for each of the first few.
-    pub fn edges(&mut self, edges: &[(u32, u32)], weights: &[f64]) -> io::Result<()> {
+    /// Takes many edges, with `weights` in place of their own. `annotate` is called before each
+    /// where attributes are kept.
+    pub fn edges(
+        &mut self,
+        parsed: &Parsed,
+        weights: &[f64],
+        mut annotate: impl FnMut(&mut Self),
+    ) -> Result<(), ErrorKind> {
+        let (edges, numbers) = (&parsed.pairs.keys[..], self.layers.merge(&parsed.layers)?);
+        let tags: Vec<_> = parsed.tags.iter().map(|&tag| renumbered(tag, &numbers)).collect();
+        self.drops_signs |= parsed.drops_signs;
         let has_loop = edges.iter().fold(false, |found, edge| found | (edge.0 == edge.1));
-        let all_weigh = weights.len() == edges.len() && !self.unweighted && !weights.contains(&0.0);
-        if has_loop || !(weights.is_empty() || all_weigh) || self.is_annotated() {
-            let mut edges = edges.iter().enumerate();
-            return edges
-                .try_for_each(|(at, edge)| self.edge(edge.0, edge.1, weights.get(at).copied()));
+        let all_count = weights.is_empty() || !(self.options.unweighted || weights.contains(&0.0));
+        if (has_loop && !self.modes.separate) || !all_count || self.is_annotated() {
+            for (at, &ends) in edges.iter().enumerate() {
+                annotate(self);
+                self.tagged(ends, weights.get(at).copied(), tags.get(at).copied().unwrap_or(0))?;
+            }
+            return Ok(());
         }
         self.flush()?;
         self.reading.entries += edges.len() as u64;
-        if edges.is_empty() { Ok(()) } else { (self.visit)(edges, all_weigh.then_some(weights)) }
+        self.modes.watch(edges);
+        Ok(hand_on(Batch { edges, weights, tags: &tags }, self.visit, &mut self.reading)?)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        if !self.edges.is_empty() {
-            (self.visit)(&self.edges, (!self.weights.is_empty()).then_some(&self.weights))?;
-        }
+        let batch = Batch { edges: &self.edges, weights: &self.weights, tags: &self.tags };
+        hand_on(batch, self.visit, &mut self.reading)?;
         self.edges.clear();
         self.weights.clear();
+        self.tags.clear();
         Ok(())
     }
 
-    pub fn finish(mut self, numbering: &Numbering) -> io::Result<Reading> {
+    pub fn finish(mut self, mut nodes: Nodes) -> Result<Visited, ErrorKind> {
         self.flush()?;
-        if self.unweighted {
-            self.reading.weights = None;
+        let Self { options, mut reading, .. } = self;
+        if reading.entries == reading.loops + reading.zero_weights {
+            return Err(ErrorKind::Empty("edges"));
+        }
+        if let Some(asked) = options.layer.as_ref().filter(|_| !self.layers.has_name()) {
+            return Err(ErrorKind::Columns(format!("no edge has a layer in {:?}", asked.name())));
+        }
+        if options.unweighted {
+            reading.weights = None;
         }
         let names = self.attributes.iter().map(|name| quoted(name));
         let is_weight = |name: &String| {
-            self.reading.weights.as_ref().is_some_and(|used| used.eq_ignore_ascii_case(name))
+            reading.weights.as_ref().is_some_and(|used| used.eq_ignore_ascii_case(name))
         };
         let unused = unused_note(names.filter(|name| !is_weight(name)));
-        self.reading.notes.extend(unused);
+        reading.notes.extend(unused);
+        let dropped = "signs are dropped with the weights, so negative edges count as positive";
+        reading.notes.extend(self.drops_signs.then(|| dropped.into()));
+        let layers;
+        (reading.layers, layers) = self.layers.sorted();
+        let claim = self.modes.finish(&mut nodes, &mut reading);
+        reading.directed = options.uses_direction(&reading)?;
+        let (names, numbering) = nodes;
         if let Some(mut kept) = self.annotations {
-            kept.finish(numbering, self.reading.direction == Direction::Directed);
-            self.reading.annotations = Some(Arc::new(kept));
+            kept.finish(&numbering, reading.directed || reading.direction == Direction::Directed);
+            reading.annotations = Some(Arc::new(kept));
         }
-        Ok(self.reading)
+        Ok(Visited { names, numbering, reading, layers, claim })
     }
 }
 
-pub(super) fn checked_weight(weight: f64) -> Result<f64, ErrorKind> {
-    if weight.is_finite() && weight >= 0.0 {
-        return Ok(weight);
-    }
-    Err(ErrorKind::BadWeight(weight.to_string()))
-}
-
-#[inline]
-pub(super) fn read_weight(text: &[u8], decimal: Decimal) -> Result<f64, ErrorKind> {
-    match decimal.read(text)? {
-        Some(weight) => checked_weight(weight),
-        None if text.is_empty() => Err(ErrorKind::BadWeight("missing".into())),
-        None => Err(ErrorKind::BadWeight(quoted(text))),
-    }
+fn hand_on(batch: Batch, visit: &mut Visitor, reading: &mut Reading) -> io::Result<()> {
+    reading.negative += batch.weights.iter().filter(|&&weight| weight < 0.0).count() as u64;
+    if batch.edges.is_empty() { Ok(()) } else { visit(batch) }
 }

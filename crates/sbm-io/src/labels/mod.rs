@@ -2,11 +2,11 @@
 
 mod rows;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use sbm_core::{Partition, UNASSIGNED};
 
-use crate::error::{ErrorKind, Result, malformed, quoted};
+use crate::error::{Error, ErrorKind, Result, malformed, quoted};
 use crate::text::is_no_name;
 use crate::{Names, Numbering};
 use rows::Collected;
@@ -14,6 +14,7 @@ use rows::Collected;
 /// A table of nodes and their labels, with or without a header.
 #[derive(Debug, Clone)]
 pub struct Labels {
+    path: PathBuf,
     names: Names,
     classes: Names,
     partition: Partition,
@@ -39,7 +40,8 @@ pub struct Matched {
 
 impl Labels {
     /// Reads the columns called `node` and `community` or `label`, or else the first two.
-    /// An empty label is none, and so are `NA`, `NaN`, `NULL` and the like.
+    /// An empty label is none, and so are `NA`, `NaN`, `NULL` and the like. A further column called
+    /// `side` tells the nodes of a two-mode graph apart.
     ///
     /// Fails if the file is malformed or empty, or gives one node two labels.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
@@ -48,18 +50,26 @@ impl Labels {
 
     fn parse(path: &Path) -> Result<Self> {
         let mut rows = Collected::read(path)?;
-        let (names, nodes) = Numbering::new(rows.node_ids, rows.nodes);
+        let (names, numbering) = Numbering::new(rows.node_ids, rows.nodes);
+        let keys = rows.keys.iter().map(|row| row.0);
+        let (names, nodes) = match rows.sides.first().filter(|_| rows.on.len() == keys.len()) {
+            Some(first) => {
+                let called = [&first[..], rows.sides.get(1).map_or(&[], Vec::as_slice)];
+                names.with_keys_on_sides(&numbering, &keys.zip(rows.on).collect::<Vec<_>>(), called)
+            }
+            None => (names, keys.map(|key| numbering.node(key)).collect()),
+        };
         let (classes, numbers) = Numbering::new(rows.class_ids, rows.classes);
         let mut labels = vec![UNASSIGNED; names.len()];
         let (absent, mut unlabelled) = (absences(&classes), 0);
-        for &(node, class) in &rows.keys {
+        for (&node, &(_, class)) in nodes.iter().zip(&rows.keys) {
             let class = class.map(|class| numbers.node(class));
             let Some(class) = class.filter(|&class| rows.is_result || !absent[class as usize])
             else {
                 unlabelled += 1;
                 continue;
             };
-            let node = nodes.node(node) as usize;
+            let node = node as usize;
             let before = std::mem::replace(&mut labels[node], class);
             if before != UNASSIGNED && before != class {
                 let [a, b] = [before, class].map(|class| quoted(&classes.bytes(class as usize)));
@@ -69,9 +79,16 @@ impl Labels {
         }
         let first = rows.keys.first().ok_or(ErrorKind::Empty("labels"))?;
         let unique = || rows.keys[1..].iter().all(|row| row.1 != first.1);
-        let doubtful = (rows.doubtful && unique()).then(|| nodes.node(first.0) as usize);
+        let doubtful = (rows.doubtful && unique()).then(|| nodes[0] as usize);
         rows.notes.extend((unlabelled > 0).then(|| format!("rows without a label: {unlabelled}")));
-        Ok(Self { names, classes, partition: Partition::new(labels), doubtful, notes: rows.notes })
+        Ok(Self {
+            path: path.into(),
+            names,
+            classes,
+            partition: Partition::new(labels),
+            doubtful,
+            notes: rows.notes,
+        })
     }
 
     /// What was skipped or assumed.
@@ -84,7 +101,18 @@ impl Labels {
         &self.names
     }
 
-    /// Finds the label of each of `names`.
+    /// Fails if a row could mean either of two nodes in `names`, which have its id on both sides.
+    pub fn check_sides(&self, names: &Names) -> Result<()> {
+        self.names.check_sides(names).map_err(|kind| Error::from(kind).in_file(&self.path))
+    }
+
+    /// The label of each of the file's nodes, as its place among the labels in rising order.
+    pub(crate) fn partition(&self) -> &Partition {
+        &self.partition
+    }
+
+    /// Finds the label of each of `names`. A row that [could mean two](Labels::check_sides) labels
+    /// neither.
     pub fn matched(&self, names: &Names) -> Matched {
         let mut labels = vec![UNASSIGNED; names.len()];
         let (mut found, mut unknown, mut first_unknown) = (0, 0, None);
@@ -98,7 +126,13 @@ impl Labels {
             }
         }
         let (classes, partition) = self.used_classes(Partition::new(labels));
-        Matched { partition, classes, missing: names.len() - found, unknown, first_unknown }
+        Matched {
+            partition,
+            classes,
+            missing: names.len().saturating_sub(found),
+            unknown,
+            first_unknown,
+        }
     }
 
     /// Takes these labels as the truth, and returns `found` and the truth over the nodes that the

@@ -11,7 +11,7 @@ use crate::text::{
     Decimal, Row, Sample, Text, cell, column_name, find_named, is_distinct, listed, plain_name,
     unused_note,
 };
-use crate::write::unguarded;
+use crate::write::{SIDE, unguarded};
 
 const NODE_COLUMNS: [&str; 8] =
     ["node", "nodeid", "id", "vertex", "vertexid", "name", "row", "point"];
@@ -37,6 +37,10 @@ pub(super) struct Collected {
     pub classes: Seen,
     /// A node and its class, if the cell is not empty.
     pub keys: Vec<(u32, Option<u32>)>,
+    /// The values of a column called `side`, unless there are more than two.
+    pub sides: Vec<Vec<u8>>,
+    /// The side of each of `keys`, if all have one.
+    pub on: Vec<usize>,
     /// The first row could also be a header.
     pub doubtful: bool,
     /// The file is one of our results, in which every label is meant as it stands.
@@ -76,6 +80,15 @@ impl Collected {
         Ok(())
     }
 
+    fn push_side(&mut self, side: &[u8]) {
+        let known = self.sides.iter().position(|known| known == side);
+        if known.is_none() && self.sides.len() < 2 && !side.is_empty() {
+            self.on.push(self.sides.len());
+            self.sides.push(side.into());
+        }
+        self.on.extend(known);
+    }
+
     fn read_json(&mut self, text: Text) -> Result<(), ErrorKind> {
         #[derive(serde::Deserialize)]
         struct Record<'a> {
@@ -83,11 +96,14 @@ impl Collected {
             node: &'a RawValue,
             #[serde(borrow, alias = "label")]
             community: &'a RawValue,
+            #[serde(borrow)]
+            side: Option<&'a RawValue>,
         }
         self.is_result = true;
         let text = json::whole(text)?;
         let records: Vec<Record> = json::parse(&text, "objects with a node and a community")?;
-        records.into_iter().try_for_each(|Record { node, community }| {
+        records.into_iter().try_for_each(|Record { node, community, side }| {
+            self.push_side(side.map(spelled).transpose()?.unwrap_or_default().as_bytes());
             self.push(spelled(node)?.as_bytes(), spelled(community)?.as_bytes())
         })
     }
@@ -105,7 +121,8 @@ impl Collected {
             return Err(malformed("a file of labels needs two columns, node and label").into());
         }
         let columns = columns(header, rows, width)?;
-        text.want(columns);
+        let side = find_named(header, &[SIDE]).filter(|side| !columns.contains(side));
+        text.want(columns.into_iter().chain(side));
         self.is_result = header.starts_with(&["node", "community", "confidence"].map(Vec::from));
         let mut repeated_headers = 0;
         text.for_each_row(dialect, |fields| {
@@ -119,6 +136,7 @@ impl Collected {
                 return Ok(());
             }
             let [node, label] = columns.map(|column| cell(fields, column));
+            side.inspect(|&column| self.push_side(cell(fields, column)));
             if guarded {
                 self.push(unguarded(node), unguarded(label))
             } else {
@@ -131,7 +149,8 @@ impl Collected {
         if !self.is_result && width > 2 {
             let [node, label] = columns.map(|column| column_name(header, column));
             self.notes.push(format!("nodes from {node}, labels from {label}"));
-            let unused = (0..width).filter(|column| !columns.contains(column));
+            let unused =
+                (0..width).filter(|&column| !columns.contains(&column) && Some(column) != side);
             self.notes.extend(unused_note(unused.map(|column| column_name(header, column))));
         }
         self.notes.extend(text.skipped.notes());

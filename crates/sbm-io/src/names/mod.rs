@@ -2,9 +2,11 @@
 
 mod ids;
 mod numbering;
+mod sides;
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use sbm_core::memory::{filled, prefetch, reserved};
@@ -12,13 +14,16 @@ use sbm_core::memory::{filled, prefetch, reserved};
 pub(crate) use ids::{Ids, Pairs};
 pub use numbering::Numbering;
 pub(crate) use numbering::{KeySet, Seen};
+pub(crate) use sides::Presence;
+pub use sides::Sides;
 
 use crate::text::{is_integer, parse};
 
 /// Distinct names in rising order: numerically where all are integers, else byte by byte.
-/// Names are bytes, as the file had them, and need not be UTF-8.
+/// Names are bytes, as the file had them, and need not be UTF-8. Only on the two
+/// [sides](Names::sides) of a two-mode graph may a name occur twice.
 #[derive(Debug, Clone)]
-pub struct Names(Store);
+pub struct Names(Store, Option<Arc<Sides>>);
 
 #[derive(Debug, Clone)]
 enum Store {
@@ -35,7 +40,7 @@ impl Names {
 
     /// The `len` names `first`, `first + 1` and so on.
     pub fn range(first: u32, len: usize) -> Self {
-        Self(Store::Range { first, len })
+        Self(Store::Range { first, len }, None)
     }
 
     /// Sorts `texts`, and says where each went. Gives a name instead if it occurs twice.
@@ -83,7 +88,7 @@ impl Names {
             places
         };
         let (sorted, places) = rayon::join(gather, invert);
-        Ok((Self(Store::Texts { texts: sorted, integers }), places))
+        Ok((Self(Store::Texts { texts: sorted, integers }, None), places))
     }
 
     /// The number of names.
@@ -136,7 +141,7 @@ impl Names {
         texts.iter().find(|name| test(name))
     }
 
-    /// The node with this name. Takes logarithmic time.
+    /// The first node with this name. Takes logarithmic time.
     pub fn position(&self, name: impl AsRef<[u8]>) -> Option<usize> {
         let name = name.as_ref();
         let number = || parse::<u32>(name).filter(|_| matches!(name, [b'0'] | [b'1'..=b'9', ..]));
@@ -144,7 +149,11 @@ impl Names {
             Store::Range { first, len } => {
                 Some(number()?.checked_sub(*first)? as usize).filter(|node| node < len)
             }
-            Store::Numbers(numbers) => numbers.binary_search(&number()?).ok(),
+            Store::Numbers(numbers) => {
+                let number = number()?;
+                Some(numbers.partition_point(|&other| other < number))
+                    .filter(|&node| numbers.get(node) == Some(&number))
+            }
             Store::Texts { integers: true, .. } if !is_integer(name) => None,
             Store::Texts { texts, integers } => {
                 let (mut low, mut high) = (0, texts.len());
@@ -152,26 +161,34 @@ impl Names {
                     let middle = low.midpoint(high);
                     match compare(texts.get(middle), name, *integers) {
                         Ordering::Less => low = middle + 1,
-                        Ordering::Greater => high = middle,
-                        Ordering::Equal => return Some(middle),
+                        _ => high = middle,
                     }
                 }
-                None
+                (low < texts.len() && texts.get(low) == name).then_some(low)
             }
         }
     }
 
-    /// For each of these names, the node that has it in `other`.
+    /// For each of these nodes, the one of `other` that has its name and side, or its
+    /// [id](Names::id). A name that could mean two nodes finds neither.
     pub fn positions_in(&self, other: &Names) -> Vec<Option<u32>> {
         let nodes = (0..self.len()).into_par_iter().with_min_len(1 << 12);
-        let position = |node| other.position(self.spell(node, &mut itoa::Buffer::new()));
+        let position = |node| {
+            let side = self.side(node);
+            match other.meant(self.spell(node, &mut itoa::Buffer::new()), side.as_deref()) {
+                [None, None] if side.is_some() && other.sides().is_none() => {
+                    other.position(self.id(node))
+                }
+                [first, second] => first.xor(second),
+            }
+        };
         nodes.map(|node| position(node).map(|node| node as u32)).collect()
     }
 }
 
 impl PartialEq for Names {
     fn eq(&self, other: &Self) -> bool {
-        self.len() == other.len() && (0..self.len()).all(|at| self.bytes(at) == other.bytes(at))
+        self.len() == other.len() && (0..self.len()).all(|at| self.id(at) == other.id(at))
     }
 }
 

@@ -47,10 +47,16 @@ impl Seen {
 pub(crate) struct KeySet([Seen; 2]);
 
 impl KeySet {
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        self.0[0].numbers().chain(self.0[1].numbers().map(|key| key + FIRST_TEXT))
+    }
+
+    #[inline]
     pub fn insert(&mut self, key: u32) {
         self.0[usize::from(key >= FIRST_TEXT)].insert(key % FIRST_TEXT);
     }
 
+    #[inline]
     pub fn contains(&self, key: u32) -> bool {
         self.0[usize::from(key >= FIRST_TEXT)].contains(key % FIRST_TEXT)
     }
@@ -63,6 +69,8 @@ pub struct Numbering {
     small_count: u32,
     /// The node of each small number and then of each other id. Empty where that is its index.
     places: Vec<u32>,
+    /// What each of those nodes becomes as a source and as a target. Empty where it stays itself.
+    sides: Vec<[u32; 2]>,
 }
 
 #[derive(Debug, Clone)]
@@ -78,12 +86,15 @@ impl Numbering {
     /// For the ids `first..first + count`, which are their own keys.
     pub(crate) fn range(first: u32, count: usize) -> (Names, Self) {
         let (small, small_count) = (Small::From(first), count as u32);
-        (Names::range(first, count), Self { small, small_count, places: Vec::new() })
+        (
+            Names::range(first, count),
+            Self { small, small_count, places: Vec::new(), sides: Vec::new() },
+        )
     }
 
-    /// For the keys `0..count`, and further ones that stand for the nodes `twins`.
-    pub(crate) fn with_twins(count: usize, twins: Vec<u32>) -> Self {
-        Self { places: (0..count as u32).chain(twins).collect(), ..Self::range(0, count).1 }
+    /// For the keys from `first` on, which stand for these nodes.
+    pub(crate) fn listed(first: u32, nodes: Vec<u32>) -> Self {
+        Self { small_count: nodes.len() as u32, places: nodes, ..Self::range(first, 0).1 }
     }
 
     pub(crate) fn new(ids: Ids, seen: Seen) -> (Names, Self) {
@@ -106,7 +117,7 @@ impl Numbering {
             } else {
                 Small::Ranked(seen, ranks)
             };
-            names = Names(Store::Numbers(numbers));
+            names = Names(Store::Numbers(numbers), None);
         }
         let mut texts = ids.into_texts();
         if !texts.is_empty() {
@@ -133,9 +144,21 @@ impl Numbering {
         Ok(names)
     }
 
-    /// The node that has this key. Only keys from the same reading have one.
+    /// Gives each node one number as a source and another as a target.
+    pub(crate) fn split(&mut self, sides: Vec<[u32; 2]>) {
+        self.sides = sides;
+    }
+
+    /// The nodes at the ends of an edge. Only keys from the same reading have any.
     #[inline]
-    pub fn node(&self, key: u32) -> u32 {
+    pub fn edge(&self, (source, target): (u32, u32)) -> (u32, u32) {
+        let on = |side: usize, node: u32| self.sides.get(node as usize).map_or(node, |on| on[side]);
+        (on(0, self.node(source)), on(1, self.node(target)))
+    }
+
+    /// The node that has this key, unless the nodes are [split](Numbering::split).
+    #[inline]
+    pub(crate) fn node(&self, key: u32) -> u32 {
         let index = match &self.small {
             _ if key >= FIRST_TEXT => self.small_count + (key - FIRST_TEXT),
             Small::From(first) => key - first,
@@ -150,9 +173,12 @@ impl Numbering {
 
     /// Replaces the keys of `edges` by nodes, on all threads.
     pub fn apply(&self, edges: &mut [(u32, u32)]) {
-        if !(matches!(self.small, Small::From(0)) && self.places.is_empty()) {
+        if !(matches!(self.small, Small::From(0))
+            && self.places.is_empty()
+            && self.sides.is_empty())
+        {
             edges.par_chunks_mut(1 << 16).for_each(|edges| {
-                edges.iter_mut().for_each(|edge| *edge = (self.node(edge.0), self.node(edge.1)));
+                edges.iter_mut().for_each(|edge| *edge = self.edge(*edge));
             });
         }
     }

@@ -187,12 +187,16 @@ impl fmt::Display for NamedPoints {
 pub fn read_embedding(path: impl AsRef<Path>) -> Result<(Names, Embedding)> {
     let mut read = PointReader::default().read(&path)?;
     let names_path = row_names_path(path.as_ref());
+    let mut rows = None::<Vec<_>>;
     if read.id.is_none() && names_path.exists() {
-        let names = Labels::read(&names_path)?.names().clone();
+        let listed = Labels::read(&names_path)?;
+        let names = listed.names().clone();
         let fits = sbm_core::Error::check_length("nodes", read.names.len(), names.len());
         fits.map_err(|error| Error::from(error).in_file(&names_path))?;
+        rows = Some((0..names.len()).map(|node| listed.partition().get(node)).collect());
         read.names = names;
     }
     let embedding = Embedding::new(read.points.mapv(|value| value as f32));
-    Ok((read.names, embedding.map_err(|error| Error::from(error).in_file(path.as_ref()))?))
+    let embedding = embedding.map_err(|error| Error::from(error).in_file(path.as_ref()))?;
+    Ok((read.names, rows.iter().fold(embedding, |stored, rows| stored.select(rows))))
 }

@@ -101,11 +101,14 @@ impl Decimal {
     /// `None` for text that is no number. Fails where the other mark may group thousands.
     #[inline]
     pub fn read(self, text: &[u8]) -> Result<Option<f64>, ErrorKind> {
-        if let Some(value) = small_number(text) {
-            return Ok(Some(value.into()));
+        // Signs fall at random, so they are taken off without a branch.
+        let minus = u8::from(text.first() == Some(&b'-'));
+        let (size, sign) = (&text[minus.into()..], 1.0 - 2.0 * f64::from(minus));
+        if let Some(value) = small_number(size) {
+            return Ok(Some(sign * f64::from(value)));
         }
         if self != Self::Comma
-            && let Some(value) = short_decimal(text).or_else(|| parse(text))
+            && let Some(value) = short_decimal(size).map(|size| sign * size).or_else(|| parse(text))
         {
             return Ok(Some(value));
         }

@@ -31,6 +31,8 @@ pub(crate) struct Row {
     pub start: usize,
     pub fields: Vec<Vec<u8>>,
     separated: bool,
+    /// A separator follows its last field.
+    open: bool,
 }
 
 impl Row {
@@ -188,7 +190,7 @@ impl Sample {
             }
             // R leaves the column of row names, which all differ, out of the header.
             if !below.is_empty() && below.iter().all(|row| row.fields.len() == header.len() + 1) {
-                let unnamed = if is_distinct(below, 0) { 0 } else { header.len() };
+                let unnamed = if is_distinct(below, 0) && !top[at].open { 0 } else { header.len() };
                 header.insert(unnamed, Vec::new());
             }
             return Preamble { header, first_row: at + 1, titles: at };
@@ -273,7 +275,9 @@ fn first_rows(head: &[u8], dialect: Dialect) -> (Vec<Row>, usize) {
             Err(_) => break,
         }
         let fields = rows.fields.iter().map(|field| field.to_vec()).collect();
-        sample.push(Row { start: rows.start, fields, separated: rows.separated });
+        let last = head[..rows.at.min(head.len())].iter().rfind(|byte| !b" \r\n".contains(byte));
+        let open = last == Some(&dialect.separator);
+        sample.push(Row { start: rows.start, fields, separated: rows.separated, open });
         (end, cells) = (rows.at, cells + rows.fields.len());
     }
     (sample, end)

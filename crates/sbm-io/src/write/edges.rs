@@ -30,7 +30,7 @@ pub fn write_edges(
                 let mut entries = folder.map_or_else(tempfile::tempfile, tempfile::tempfile_in)?;
                 let lower =
                     edges.map(|(u, v)| (u.max(v).saturating_add(1), u.min(v).saturating_add(1)));
-                count = write_pairs(&mut entries, b' ', lower)?;
+                count = write_lines(&mut entries, b' ', lower.map(bare))?;
                 writeln!(out, "%%MatrixMarket matrix coordinate pattern symmetric")?;
                 writeln!(out, "{nodes} {nodes} {count}")?;
                 io::Seek::rewind(&mut entries)?;
@@ -40,9 +40,30 @@ pub fn write_edges(
                 if extension == "csv" {
                     writeln!(out, "source,target")?;
                 }
-                count = write_pairs(out, separator(extension), edges)?;
+                count = write_lines(out, separator(extension), edges.map(bare))?;
             }
         }
+        Ok(())
+    })?;
+    Ok(count)
+}
+
+/// Writes `edges` under the header `source`, `target` and the names of further `columns`, for each
+/// of which an edge has a small number. A column without a name has none, and is left out.
+/// Otherwise as [`write_edges`], without `.mtx`.
+pub fn write_edge_table<const N: usize>(
+    output: Output,
+    columns: [Option<&str>; N],
+    edges: impl IntoIterator<Item = ((u32, u32), [Option<i8>; N])>,
+) -> Result<u64> {
+    format::check(&output, "edges with signs, layers or direction", &["csv"])?;
+    let mut count = 0;
+    output.deliver(|out| {
+        let separator = separator(&out.extension());
+        let header: Vec<_> =
+            ["source", "target"].into_iter().chain(columns.into_iter().flatten()).collect();
+        writeln!(out, "{}", header.join(&char::from(separator).to_string()))?;
+        count = write_lines(out, separator, edges.into_iter())?;
         Ok(())
     })?;
     Ok(count)
@@ -53,10 +74,14 @@ pub fn check_edges_format(output: &Output) -> Result<()> {
     format::check(output, "edges", &["csv", "mtx"])
 }
 
-fn write_pairs(
+fn bare(ends: (u32, u32)) -> ((u32, u32), [Option<i8>; 0]) {
+    (ends, [])
+}
+
+fn write_lines<const N: usize>(
     out: &mut impl Write,
     separator: u8,
-    edges: impl Iterator<Item = (u32, u32)>,
+    edges: impl Iterator<Item = ((u32, u32), [Option<i8>; N])>,
 ) -> io::Result<u64> {
     let (mut edges, mut batch, mut count) = (edges.fuse(), Vec::new(), 0);
     loop {
@@ -67,9 +92,15 @@ fn write_pairs(
         }
         count += batch.len() as u64;
         write_rows(out, batch.len(), 16, |row, text| {
-            push_number(batch[row].0, text);
+            let ((source, target), cells) = batch[row];
+            push_number(source, text);
             text.push(separator);
-            push_number(batch[row].1, text);
+            push_number(target, text);
+            for cell in cells.into_iter().flatten() {
+                text.push(separator);
+                text.extend((cell < 0).then_some(b'-'));
+                push_number(cell.unsigned_abs().into(), text);
+            }
             text.push(b'\n');
         })?;
     }

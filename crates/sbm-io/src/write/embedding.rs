@@ -15,6 +15,7 @@ use crate::error::Result;
 /// `x0`, `x1` and so on: with commas for `.csv`, with tabs for `.tsv`. No digit is lost.
 pub fn write_embedding(output: Output, names: &Names, embedding: &Embedding) -> Result<()> {
     check_embedding_format(&output)?;
+    let names = &*names.ids();
     output.complete(|out| {
         sbm_core::Error::check_length("rows", names.len(), embedding.node_count())?;
         let (rows, extension) = (embedding.view(), out.extension());
@@ -51,6 +52,7 @@ pub fn row_names_path(array: &Path) -> PathBuf {
 
 /// Writes the columns `node` and `row`, since a `.npy` file has no place for names.
 pub fn write_row_names(output: Output, names: &Names) -> Result<()> {
+    let names = &*names.ids();
     output.complete(|out| {
         out.write_all(&start(b'\t', [names].into_iter()))?;
         writeln!(out, "row")?;

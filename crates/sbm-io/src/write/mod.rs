@@ -11,7 +11,8 @@ mod table;
 mod xml;
 
 pub(crate) use cells::{GUARDED_START, push_quoted, unguarded};
-pub use edges::{check_edges_format, write_edges};
+pub use edges::{check_edges_format, write_edge_table, write_edges};
 pub use embedding::{check_embedding_format, row_names_path, write_embedding, write_row_names};
 pub use output::Output;
+pub(crate) use table::SIDE;
 pub use table::{ResultTable, name_new_classes, write_labels};

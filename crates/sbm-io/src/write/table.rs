@@ -9,7 +9,10 @@ use super::{Output, format, json, parquet, xml};
 use crate::error::{ErrorKind, Result, malformed, quoted};
 use crate::{Annotations, Names};
 
-/// A table with the columns `node`, `community` and `confidence`, and any further ones.
+pub(crate) const SIDE: &str = "side";
+
+/// A table with the columns `node`, `community` and `confidence`, then `side` if the names have
+/// [sides](Names::sides), and any further ones.
 /// A node without a community has empty cells.
 #[derive(Debug, Clone)]
 pub struct ResultTable<'a> {
@@ -39,10 +42,12 @@ pub(super) enum Cell<'a> {
 impl<'a> ResultTable<'a> {
     /// A table whose confidence is empty.
     pub fn new(names: &'a Names, partition: &'a Partition) -> Self {
-        let columns = vec![
+        let mut columns = vec![
             ("community".into(), Values::Groups(partition, None)),
             ("confidence".into(), Values::Shares(partition, None)),
         ];
+        let sides = names.sides().map(|sides| Values::Groups(&sides.partition, Some(&sides.names)));
+        columns.extend(sides.map(|sides| (SIDE.into(), sides)));
         Self { names, columns, graph: None, annotations: None }
     }
 
@@ -123,8 +128,14 @@ impl<'a> ResultTable<'a> {
         }
         match &*extension {
             "json" => Ok(json::write(self, out)?),
-            "graphml" => Ok(xml::graphml::write(self, out)?),
-            "gexf" => Ok(xml::gexf::write(self, out)?),
+            "graphml" => Ok(xml::graphml::write(
+                &ResultTable { names: &self.names.ids(), ..self.clone() },
+                out,
+            )?),
+            "gexf" => Ok(xml::gexf::write(
+                &ResultTable { names: &self.names.ids(), ..self.clone() },
+                out,
+            )?),
             "parquet" => Ok(parquet::write(self, out).map_err(io::Error::other)?),
             _ => self.write_text(out, separator(&extension)),
         }
@@ -168,10 +179,10 @@ impl<'a> ResultTable<'a> {
     }
 }
 
-/// Writes the columns `node` and `community`, in the formats of [`ResultTable::write`].
+/// Writes the columns `node`, `community` and any `side`, in the formats of [`ResultTable::write`].
 pub fn write_labels(output: Output, names: &Names, partition: &Partition) -> Result<()> {
     let mut table = ResultTable::new(names, partition);
-    table.columns.truncate(1);
+    table.columns.remove(1);
     table.write(output)
 }
 

@@ -6,6 +6,7 @@ mod drawn_tables;
 mod edge_lists;
 mod formats;
 mod guessed_ends;
+mod kinds;
 mod other_tools;
 mod properties;
 mod tables;

@@ -36,9 +36,10 @@ pub fn run(args: &Args) -> Result<()> {
     let (known, init) =
         (LabelFile::read(args.known.as_deref())?, LabelFile::read(args.init.as_deref())?);
     let needs = |size: Size| size.graph_bytes + detector.memory(size.nodes, size.edges);
-    let mut input = args.stream.read(&args.graph.for_output(&output), needs)?;
+    let (graph, is_exact) = (args.graph.for_output(&output), detector.options().is_exact());
+    let mut input = args.stream.read(&if is_exact { graph.undirected() } else { graph }, needs)?;
     // The exact methods count each edge once, and repeated rows are no reason to refuse a file.
-    if detector.options().is_exact() && input.reading.weights.is_none() {
+    if is_exact && input.reading.weights.is_none() && input.reading.negative == 0 {
         input.edges = match input.edges {
             Edges::Memory(graph) => Edges::Memory(graph.without_weights()),
             streamed => streamed,

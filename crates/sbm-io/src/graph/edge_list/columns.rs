@@ -3,6 +3,7 @@
 use super::guess::Cells;
 use crate::error::{ErrorKind, malformed};
 use crate::graph::GraphReader;
+use crate::graph::weight::SIGN;
 use crate::text::{column_name, find_named, plain_name, unused_note};
 
 /// Plain names that mean the two ends, whatever stands beside them.
@@ -30,7 +31,7 @@ const LOOSE_ENDS: [[&str; 2]; 5] =
     [["start", "end"], ["head", "tail"], ["u", "v"], ["i", "j"], ["row", "col"]];
 /// What may stand beside the name of an end, as in `FromNodeId` or `source_name`.
 const FILLERS: [&str; 8] = ["", "id", "node", "nodeid", "name", "vertex", "user", "userid"];
-const WEIGHTS: [&str; 11] = [
+const WEIGHTS: [&str; 15] = [
     "weight",
     "weights",
     "edgeweight",
@@ -42,6 +43,10 @@ const WEIGHTS: [&str; 11] = [
     "similarity",
     "combinedscore",
     "score",
+    "rating",
+    "correlation",
+    "corr",
+    "cor",
 ];
 /// What data frames and databases call the count of a group.
 const TALLIES: [&str; 8] = ["freq", "frequency", "n", "counts", "countstar", "cnt", "len", "size"];
@@ -51,6 +56,8 @@ const ROW_IDS: [&str; 7] = ["", "id", "index", "edge", "edgeid", "unnamed0", "in
 pub(in crate::graph) struct Columns {
     pub ends: [usize; 2],
     pub weight: Option<usize>,
+    pub sign: Option<usize>,
+    pub layer: Option<usize>,
     /// Neither the user nor their names chose the ends.
     pub guessed: bool,
 }
@@ -115,7 +122,7 @@ fn successor(header: &[Vec<u8>], column: usize) -> Option<usize> {
 /// Whether a header is that of edges. A matrix may number its columns too, but not just two.
 pub(in crate::graph) fn names_an_edge(header: &[Vec<u8>]) -> bool {
     let is_pair = |ends: NamedEnds| !ends.loose || successor(header, ends.columns[1]).is_none();
-    named_ends(header).is_some_and(is_pair) || find_named(header, &["weight"]).is_some()
+    named_ends(header).is_some_and(is_pair) || find_named(header, &["weight", SIGN]).is_some()
 }
 
 pub(in crate::graph) fn named_weight(header: &[Vec<u8>]) -> Option<usize> {
@@ -143,12 +150,19 @@ impl Columns {
         width: usize,
     ) -> Result<Self, ErrorKind> {
         let header = cells.header;
-        let [source, target, weight] = [&options.source, &options.target, &options.weight]
-            .map(|column| column.as_ref().map(|column| column.find(header, width)).transpose());
-        let (source, target, asked_weight) = (source?, target?, weight?);
-        let weight = asked_weight.or_else(|| named_weight(header));
+        let [source, target, weight, layer] =
+            [&options.source, &options.target, &options.weight, &options.layer]
+                .map(|column| column.as_ref().map(|column| column.find(header, width)).transpose());
+        let (source, target, asked_weight, layer) = (source?, target?, weight?, layer?);
+        let is_free = |&column: &usize| Some(column) != layer;
+        let sign =
+            find_named(header, &[SIGN]).filter(|&sign| is_free(&sign) && cells.holds_signs(sign));
+        let mut unlayered = header.to_vec();
+        layer.and_then(|layer| unlayered.get_mut(layer)).into_iter().for_each(Vec::clear);
+        let weight = asked_weight.or_else(|| named_weight(&unlayered));
         let is_plain = |&column: &usize| {
-            !is_row_id(header, width, column) && (width == 2 || Some(column) != weight)
+            !is_row_id(header, width, column)
+                && (width == 2 || ![weight, sign, layer].contains(&Some(column)))
         };
         let mut plain: Vec<_> = (0..width).filter(is_plain).collect();
         let named = named_ends(header);
@@ -179,22 +193,21 @@ impl Columns {
         }
         let candidates =
             named.into_iter().flat_map(|ends| ends.columns).chain(plain).chain(0..width);
-        let mut free =
-            candidates.filter(|&column| ![source, target, asked_weight].contains(&Some(column)));
+        let mut free = candidates
+            .filter(|&column| ![source, target, asked_weight, layer].contains(&Some(column)));
         let source = source.or_else(|| free.next());
         let target = target.or_else(|| free.find(|&column| Some(column) != source));
         let (Some(source), Some(target)) = (source, target) else {
             return Err(ErrorKind::Columns("an edge needs two columns for its ends".into()));
         };
-        if source == target
-            || asked_weight.is_some_and(|weight| weight == source || weight == target)
-        {
-            return Err(ErrorKind::Columns(
-                "source, target and weight must be different columns".into(),
-            ));
+        let chosen = [Some(source), Some(target), asked_weight, layer];
+        if (1..4).any(|at| chosen[at].is_some() && chosen[..at].contains(&chosen[at])) {
+            let cause = "source, target, weight and layer must be different columns";
+            return Err(ErrorKind::Columns(cause.into()));
         }
-        let weight =
-            weight.filter(|&weight| !options.unweighted && weight != source && weight != target);
+        let is_no_end = |&column: &usize| column != source && column != target;
+        let sign = sign.filter(is_no_end);
+        let weight = weight.filter(|weight| is_no_end(weight) && Some(*weight) != sign);
         let is_asked = options.source.is_some() && options.target.is_some();
         for list in &cells.schema.lists {
             let is_pair = *list == (source..target + 1);
@@ -203,22 +216,25 @@ impl Columns {
                 return Err(in_a_list(header, end));
             }
         }
-        Ok(Self { ends: [source, target], weight, guessed })
+        Ok(Self { ends: [source, target], weight, sign, layer, guessed })
     }
 
-    /// The columns that are neither ends nor weight nor the rows' own numbers.
+    /// The columns that are neither ends, weight, sign or layer, nor the rows' own numbers.
     pub fn others(self, header: &[Vec<u8>], width: usize) -> impl Iterator<Item = usize> {
         self.unused(width).filter(move |&column| !is_row_id(header, width, column))
     }
 
     fn unused(self, width: usize) -> impl Iterator<Item = usize> {
-        (0..width).filter(move |column| !self.ends.contains(column) && self.weight != Some(*column))
+        (0..width).filter(move |column| {
+            !self.ends.contains(column)
+                && ![self.weight, self.sign, self.layer].contains(&Some(*column))
+        })
     }
 
     /// The only other column, unless it has a name of its own that is not that of a count.
     pub fn unnamed_third(self, header: &[Vec<u8>], width: usize) -> Option<usize> {
         let [third] = self.others(header, width).collect::<Vec<_>>()[..] else { return None };
-        let unnamed = header.get(third).map_or(third == 2, |name| {
+        let unnamed = header.get(third).map_or(self.ends.iter().all(|&end| end < third), |name| {
             name.iter().all(u8::is_ascii_digit)
                 || TALLIES.contains(&&*plain_name(name))
                 || successor(header, self.ends[1]) == Some(third)
@@ -230,7 +246,7 @@ impl Columns {
     pub fn describe(self, header: &[Vec<u8>], width: usize, reading: &mut crate::Reading) {
         let name = |column| column_name(header, column);
         reading.columns = Some(self.ends.map(name));
-        reading.weights = self.weight.map(name);
+        (reading.weights, reading.signs) = (self.weight.map(name), self.sign.map(name));
         reading.notes.extend(unused_note(self.unused(width).map(name)));
     }
 }

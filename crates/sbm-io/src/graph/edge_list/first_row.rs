@@ -2,6 +2,7 @@
 
 use super::columns::{named_ends, named_weight};
 use crate::graph::GraphReader;
+use crate::graph::weight::SIGN;
 use crate::text::{Decimal, Preamble, Row, Sample, counts_from, is_dictionary, is_integer, parse};
 
 /// Below this, a first edge can equal the count of the others by chance.
@@ -10,6 +11,7 @@ const FEWEST_STATED_EDGES: u64 = 20;
 /// A first row that is an edge if one of its ends appears again, anywhere in the file.
 pub(super) struct DoubtfulRow {
     pub ends: [Vec<u8>; 2],
+    pub fields: Vec<Vec<u8>>,
     pub line: u64,
     /// What it is otherwise.
     pub guess: Guess,
@@ -60,6 +62,7 @@ fn is_header(options: &GraphReader, sample: &Sample, row: &[Vec<u8>]) -> bool {
             let mut asked = options.columns().filter(|column| !column.is_position());
             asked.any(|column| row.iter().any(|name| column.is_called(name)))
                 || named_ends(row).is_some()
+                || row.iter().skip(2).any(|name| name.eq_ignore_ascii_case(SIGN.as_bytes()))
                 || (row.len() > 2
                     && named_weight(row).is_some_and(|at| row[at].len() > 2 && at != 1))
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::columns::{Columns, named_weight};
 use crate::error::ErrorKind;
+use crate::graph::weight::read_sign;
 use crate::names::KeySet;
 use crate::text::{
     Decimal, Row, Sample, Schema, column_name, counts_up, is_distinct, is_integer, is_missing,
@@ -67,6 +68,11 @@ impl Cells<'_> {
     fn holds_times(&self, column: usize) -> bool {
         let values = self.values(column);
         !values.is_empty() && values.into_iter().all(is_time)
+    }
+
+    /// One bad cell among signs is a fault to report, but a column of other words is none of signs.
+    pub fn holds_signs(&self, column: usize) -> bool {
+        self.values(column).into_iter().any(|cell| read_sign(cell).is_ok())
     }
 
     fn may_be_end(&self, column: usize) -> bool {

@@ -5,8 +5,8 @@ use memchr::memmem;
 use super::columns::Columns;
 use super::first_row::{DoubtfulRow, Guess, find_header};
 use super::guess::{Cells, Suspect};
-use crate::error::{ErrorKind, Result, malformed};
-use crate::graph::sink::read_weight;
+use crate::error::{ErrorKind, Result};
+use crate::graph::weight::{read_sign, read_weight};
 use crate::graph::{Direction, GraphReader, Sink};
 use crate::text::{
     Decimal, Dialect, Origin, Row, Sample, Text, counts_up, find_named, is_dictionary, is_integer,
@@ -26,6 +26,10 @@ pub(super) struct Layout {
     /// Pairs between blanks, any of which may be followed by a weight, as igraph and Infomap allow.
     pub open_ended: bool,
     pub unweighted: bool,
+    /// The columns of the weights and signs, where those are ignored.
+    pub ignored: Vec<usize>,
+    /// The column in which Gephi says whether each edge is directed.
+    pub direction: Option<usize>,
     /// The file itself is text, in which rows can be split wrongly.
     pub splits_text: bool,
     pub in_workbook: bool,
@@ -47,23 +51,41 @@ impl Layout {
         let cells = Cells { header, rows, schema: &sample.schema };
         let mut columns = Columns::choose(options, cells, width)?;
         let dictionaries = header.is_empty() && rows.iter().any(|row| is_dictionary(row.cell(2)));
-        let konect = read_konect_banner(sample, sink)?;
+        sink.modes.separate = options.two_mode;
+        let konect = read_konect_banner(sample, sink);
         let blanks = sample.dialect.separator == b' ';
         // Only a row that is known to be a header says what the columns hold.
         let headless = header.is_empty() || guess.is_some_and(|guess| guess != Guess::Header);
         let unchosen = options.source.is_none() && options.target.is_none();
-        if headless && unchosen && !konect {
+        let is_sign_word = |cell: &[u8]| !Decimal::is_number(cell) && read_sign(cell).is_ok();
+        if headless
+            && width == 3
+            && columns.others(header, width).any(|column| column == 2)
+            && rows.iter().all(|row| is_sign_word(row.cell(2)))
+            && !rows.is_empty()
+        {
+            columns.sign = Some(2);
+        }
+        if headless && unchosen && !konect && columns.layer.or(columns.sign).is_none() {
             check_headless(options, rows, blanks)
                 .map_err(|(row, kind)| kind.at(text.line_at(row.start)))?;
         }
-        if columns.weight.is_none() && !options.unweighted && !rows.is_empty() {
-            let third_is_free = width > 2 && !columns.ends.contains(&2);
+        if columns.weight.is_none() && !rows.is_empty() {
+            let third_is_free = columns.others(header, width).any(|column| column == 2);
+            // As KONECT's are, and SNAP's ratings.
+            let is_timed =
+                header.is_empty() && width == 4 && holds_times(rows, 3) && !holds_times(rows, 2);
             columns.weight = match columns.unnamed_third(header, width) {
                 _ if dictionaries => {
                     let weighs = rows.iter().any(|row| dictionary_weight(row.cell(2)).is_some());
                     (weighs && third_is_free).then_some(2)
                 }
-                _ if konect => third_is_free.then_some(2),
+                _ if konect || (is_timed && Sample::is_numeric(rows, 2)) => {
+                    third_is_free.then_some(2)
+                }
+                Some(third) if options.unweighted => {
+                    Sample::is_numeric(rows, third).then_some(third)
+                }
                 Some(third) => holds_weights(rows, third)
                     .map_err(|kind| kind.at(text.line_at(rows[0].start)))?
                     .then_some(third),
@@ -72,16 +94,33 @@ impl Layout {
         }
         let is_open = columns.guessed && !konect && !dictionaries;
         let suspect = if is_open { cells.check(columns, width)? } else { None };
-        read_direction(header, rows, sink);
-        let doubtful_row = guess.filter(|_| columns.weight.is_none()).map(|guess| DoubtfulRow {
-            ends: columns.ends.map(|column| header.get(column).cloned().unwrap_or_default()),
-            line: text.line_at(sample.rows[preamble.first_row - 1].start),
-            guess,
-        });
+        let ignored = [&mut columns.weight, &mut columns.sign].into_iter();
+        let ignored: Vec<_> =
+            ignored.filter_map(|column| column.take_if(|_| options.unweighted)).collect();
+        let direction = find_named(header, &["type"])
+            .filter(|&column| rows.iter().any(|row| is_directed(row.cell(column)).is_some()));
+        if direction.is_some() {
+            sink.reading.direction = Direction::Undirected;
+        }
+        let doubtful_row = guess
+            .filter(|_| {
+                columns.weight.is_none()
+                    && (columns.sign.is_none()
+                        || is_sign_word(sample.rows[preamble.first_row - 1].cell(2)))
+            })
+            .map(|guess| DoubtfulRow {
+                ends: columns.ends.map(|column| header.get(column).cloned().unwrap_or_default()),
+                fields: header.clone(),
+                line: text.line_at(sample.rows[preamble.first_row - 1].start),
+                guess,
+            });
         let float_end = float_end(rows, columns.ends);
         let keeps = sink.is_annotated() && !header.is_empty();
-        let kept: Vec<_> = columns.others(header, width).filter(|_| keeps).collect();
-        text.want(columns.ends.into_iter().chain(columns.weight).chain(kept.iter().copied()));
+        let marks = columns.sign.into_iter().chain(columns.layer);
+        let kept: Vec<_> =
+            columns.others(header, width).chain(marks.clone()).filter(|_| keeps).collect();
+        let read = columns.ends.into_iter().chain(columns.weight).chain(marks).chain(direction);
+        text.want(read.chain(kept.iter().chain(&ignored).copied()));
         let mut dialect = sample.skip_preamble(&preamble, text);
         if matches!(guess, Some(Guess::Edge | Guess::Sizes(_))) {
             preamble.header.clear();
@@ -99,6 +138,8 @@ impl Layout {
             kept,
             open_ended,
             unweighted: options.unweighted,
+            ignored,
+            direction,
             splits_text: text.is_plain(),
             in_workbook: matches!(text.origin, Origin::Workbook),
             dictionaries,
@@ -122,15 +163,10 @@ impl Layout {
     }
 }
 
-/// Gephi says it in a column of its own.
-fn read_direction(header: &[Vec<u8>], rows: &[Row], sink: &mut Sink) {
-    let Some(column) = find_named(header, &["type"]) else { return };
-    let says = |word: &[u8]| rows.iter().any(|row| row.cell(column).eq_ignore_ascii_case(word));
-    if says(b"directed") {
-        sink.reading.direction = Direction::Directed;
-    } else if says(b"undirected") {
-        sink.reading.direction = Direction::Undirected;
-    }
+/// What a cell of Gephi's `Type` column says, if anything.
+pub(super) fn is_directed(cell: &[u8]) -> Option<bool> {
+    let is = |word: &[u8]| cell.eq_ignore_ascii_case(word);
+    (is(b"directed") || is(b"undirected") || is(b"mutual")).then(|| is(b"directed"))
 }
 
 fn float_end(rows: &[Row], ends: [usize; 2]) -> Option<usize> {
@@ -141,21 +177,18 @@ fn float_end(rows: &[Row], ends: [usize; 2]) -> Option<usize> {
 }
 
 /// Whether the file comes from KONECT, whose third column is a weight and whose fourth is a time.
-fn read_konect_banner(sample: &Sample, sink: &mut Sink) -> Result<bool> {
+fn read_konect_banner(sample: &Sample, sink: &mut Sink) -> bool {
     let banner = sample.comments.first().map(|line| String::from_utf8_lossy(line).to_lowercase());
     let mut words = banner.as_deref().unwrap_or_default().split([' ', ',']);
     let first = words.next().unwrap_or_default();
     match first {
         "sym" | "undirected" => sink.reading.direction = Direction::Undirected,
         "asym" | "directed" => sink.reading.direction = Direction::Directed,
-        "bip" => {
-            let cause = "this two-mode network numbers each side from 1, so equal ids are \
-                         different nodes; give one side a prefix and remove this line";
-            return Err(malformed(cause).at(1));
-        }
+        // Each side is numbered from 1.
+        "bip" => sink.modes.separate = true,
         _ => {}
     }
-    Ok(matches!(first, "sym" | "asym"))
+    matches!(first, "sym" | "asym" | "bip")
 }
 
 /// Refuses a table without a header whose first two columns may not be the edges, at some row.
@@ -192,11 +225,15 @@ fn blanks_in_names() -> ErrorKind {
     ErrorKind::Columns(cause.into())
 }
 
+/// Seconds since 1970, from 1989 on.
+fn holds_times(rows: &[Row], column: usize) -> bool {
+    let whole = |cell: &[u8]| parse::<u64>(cell.split(|&byte| byte == b'.').next()?);
+    rows.iter().all(|row| whole(row.cell(column)).is_some_and(|value| value >= 600_000_000))
+}
+
 fn holds_weights(rows: &[Row], column: usize) -> Result<bool, ErrorKind> {
-    // Seconds since 1970, from 1989 on.
-    let is_time =
-        |row: &Row| parse::<u64>(row.cell(column)).is_some_and(|value| value >= 600_000_000);
-    if counts_up(rows, column) || rows.iter().all(is_time) {
+    let is_whole = rows.iter().all(|row| is_integer(row.cell(column)));
+    if counts_up(rows, column) || (is_whole && holds_times(rows, column)) {
         let cause = "the third column looks like an id or a time, so it may not be a weight";
         return Err(ErrorKind::Columns(cause.into()));
     }

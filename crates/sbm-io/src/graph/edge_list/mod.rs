@@ -6,12 +6,13 @@ mod footer;
 mod guess;
 mod layout;
 
-use std::io;
 use std::ops::Range;
 
+use super::batch::{Tag, UNDIRECTED};
 use super::blocks::{self, Parsed, RowParser};
 use super::sink::Item;
-use super::{GraphReader, Nodes, Sink};
+use super::weight::{is_negative, read_sign, signed};
+use super::{Direction, GraphReader, Nodes, Sink};
 use crate::annotations::Key;
 use crate::error::{ErrorKind, Result, malformed, quoted};
 use crate::names::{Ids, Seen};
@@ -20,7 +21,7 @@ use crate::{Names, Numbering};
 pub(super) use columns::{in_a_list, named_weight, names_an_edge};
 use first_row::Guess;
 use guess::Suspect;
-use layout::Layout;
+use layout::{Layout, is_directed};
 
 /// Fewer ids than this can all be numbers by chance.
 pub(super) const FEWEST_TELLING_IDS: usize = 10;
@@ -57,7 +58,7 @@ pub(super) fn read(
         (layout.columns.weight, layout.width) = (Some(2), 3);
     }
 
-    if let Some(first) = &layout.doubtful_row {
+    if let Some(first) = layout.doubtful_row.take() {
         let [first_recurs, second_recurs] =
             first.ends.each_ref().map(|id| ids.get(id).is_some_and(|key| seen.contains(key)));
         let recurs = first_recurs || second_recurs;
@@ -72,10 +73,14 @@ pub(super) fn read(
                 return Err(ErrorKind::AmbiguousHeader(row).at(first.line));
             }
             _ => {
-                let (source, target) = (ids.key(&first.ends[0])?, ids.key(&first.ends[1])?);
-                seen.insert_ends(&[(source, target)]);
-                sink.edge(source, target, None)?;
-                layout.header.clear();
+                (layout.header, layout.kept) = Default::default();
+                let fields: Vec<_> =
+                    first.fields.iter().map(|cell| Field::from(&cell[..])).collect();
+                let mut parsed = Parsed::default();
+                layout.row(&fields, &ids, &mut parsed).map_err(|kind| kind.at(first.line))?;
+                ids.insert(&mut parsed.pairs)?;
+                seen.insert_ends(&parsed.pairs.keys);
+                layout.deliver(&parsed, sink)?;
             }
         }
     }
@@ -125,17 +130,45 @@ fn check_nodes(
 }
 
 impl Layout {
-    fn deliver(&self, parsed: &Parsed, sink: &mut Sink) -> io::Result<()> {
-        if self.kept.is_empty() {
-            return sink.edges(&parsed.pairs.keys, &parsed.weights);
+    fn deliver(&self, parsed: &Parsed, sink: &mut Sink) -> Result<(), ErrorKind> {
+        if parsed.directed {
+            sink.reading.direction = Direction::Directed;
         }
         let mut cells = parsed.cells.iter();
-        parsed.pairs.keys.iter().enumerate().try_for_each(|(at, &(source, target))| {
+        sink.edges(parsed, &parsed.weights, |sink| {
             for (&column, cell) in self.kept.iter().zip(&mut cells) {
                 sink.keep(Item::NextEdge, Key::new(&self.header[column], None), cell);
             }
-            sink.edge(source, target, parsed.weights.get(at).copied())
         })
+    }
+
+    /// Takes what a row says beside its ends. Nothing is added unless all of it is sound.
+    #[inline(always)]
+    fn marks<'a>(
+        &self,
+        cell: impl Fn(usize) -> &'a [u8],
+        parsed: &mut Parsed,
+    ) -> Result<(), ErrorKind> {
+        let mut weight = self.columns.weight.map(|column| self.weight(cell(column))).transpose()?;
+        if let Some(column) = self.columns.sign {
+            weight = Some(signed(weight.unwrap_or(1.0), read_sign(cell(column))?));
+        }
+        if self.columns.layer.or(self.direction).is_some() {
+            let layer = self.columns.layer.map(|column| parsed.layers.number(cell(column)));
+            let directed = self.direction.and_then(|column| is_directed(cell(column)));
+            parsed.directed |= directed == Some(true);
+            parsed
+                .tags
+                .push(layer.unwrap_or(Ok(0))? | (UNDIRECTED * Tag::from(directed == Some(false))));
+        }
+        parsed.weights.extend(weight);
+        parsed.drops_signs |= self.ignored.iter().any(|&column| is_negative(cell(column)));
+        Ok(())
+    }
+
+    fn has_marks(&self) -> bool {
+        let columns = self.columns;
+        columns.weight.or(columns.sign).or(columns.layer).or(self.direction).is_some()
     }
 
     fn describe(&self, text: &Text, sink: &mut Sink) {
@@ -143,6 +176,16 @@ impl Layout {
         sink.reading.header = Some(!self.header.is_empty());
         self.columns.describe(&self.header, self.width, &mut sink.reading);
         sink.reading.notes.extend(text.skipped.notes());
+        let [source, target] =
+            self.columns.ends.map(|end| self.header.get(end).cloned().unwrap_or_default());
+        let is_word = |name: &[u8]| {
+            std::str::from_utf8(name).is_ok_and(|name| {
+                name.starts_with(char::is_alphabetic) && !name.contains(char::is_control)
+            })
+        };
+        if is_word(&source) && is_word(&target) && !source.eq_ignore_ascii_case(&target) {
+            sink.modes.called = [source, target];
+        }
         if self.float_end.is_some() {
             sink.note("one end is written as floats, so 7.0 is read as 7");
         }
@@ -155,13 +198,20 @@ impl RowParser for Layout {
     }
 
     fn bare_pairs(&self) -> Option<Range<u32>> {
-        let bare = self.columns.weight.is_none() && self.kept.is_empty() && !self.dialect.ruled;
+        let bare = !self.has_marks() && self.kept.is_empty() && !self.dialect.ruled;
         (self.columns.ends == [0, 1] && bare).then_some(0..u32::MAX)
     }
 
-    fn has_bare_weights(&self) -> bool {
-        (self.columns.ends, self.columns.weight, self.width) == ([0, 1], Some(2), 3)
+    fn has_bare_triples(&self) -> bool {
+        (self.columns.ends, self.width) == ([0, 1], 3)
+            && self.kept.is_empty()
             && !self.dictionaries
+            && !self.dialect.ruled
+    }
+
+    #[inline(always)]
+    fn third(&self, cell: &[u8], parsed: &mut Parsed) -> Result<(), ErrorKind> {
+        self.marks(|_| cell, parsed)
     }
 
     #[inline(always)]
@@ -172,7 +222,9 @@ impl RowParser for Layout {
             if !self.open_ended || fields.len() > 3 {
                 return Err(self.dialect.wrong_width(self.width, fields.len()));
             }
-            if !self.unweighted {
+            if self.unweighted {
+                parsed.drops_signs |= is_negative(cell(2));
+            } else {
                 parsed.weights.resize(parsed.pairs.keys.len(), 1.0);
                 parsed.weights.push(self.weight(cell(2))?);
             }
@@ -202,9 +254,7 @@ impl RowParser for Layout {
             ends[end] = ends[end].strip_suffix(b".0").unwrap_or(ends[end]);
         }
         self.kept.iter().for_each(|&column| parsed.cells.push(cell(column)));
-        if let Some(column) = self.columns.weight {
-            parsed.weights.push(self.weight(cell(column))?);
-        }
+        self.marks(cell, parsed)?;
         parsed.pairs.push(ids, ends[0], ends[1]);
         Ok(())
     }
