@@ -241,12 +241,17 @@ fn likest(blocks: &Blocks, mergers: usize) -> Vec<u32> {
         // A merger saves the naming of the two, unless their degrees gave that away.
         let naming = lost(blocks.sizes[r], blocks.sizes[s]);
         let by_degree = |sign: f64| {
-            let [(a, m), (b, n)] = [r, s].map(|g| (1e-9 + (blocks.strengths[g] + sign * blocks.flows[g]).max(0.0) / 2.0, blocks.sizes[g]));
+            let [(a, m), (b, n)] = [r, s].map(|g| {
+                (
+                    1e-9 + (blocks.strengths[g] + sign * blocks.flows[g]).max(0.0) / 2.0,
+                    blocks.sizes[g],
+                )
+            });
             lost(a, b) - a * (m / (m + n)).ln() - b * (n / (m + n)).ln()
         };
         // Each edge is counted by its mark and by its direction.
-        (naming + by_degree(1.0) + by_degree(-1.0)).min(0.0) +
-        cells.map(|(&a, &b)| lost(a, b)).sum::<f64>()
+        (naming + by_degree(1.0) + by_degree(-1.0)).min(0.0)
+            + cells.map(|(&a, &b)| lost(a, b)).sum::<f64>()
             - 2.0 * lost(blocks.strengths[r], blocks.strengths[s])
     };
     let pairs: Vec<_> = blocks.pairs().collect();

@@ -111,3 +111,6 @@ pub(crate) const COMPLETE: f64 = 0.9;
 /// Below this skew a table's weights are as good as independent. It is that of 100 observations for
 /// each series.
 pub(crate) const LEAST_SKEW: f64 = 0.1;
+
+/// Groups of a signed graph with less than this share of the rate between them inside are roles.
+pub(crate) const SPARSE_INSIDE: f64 = 0.5;

@@ -7,6 +7,7 @@ use sbm_model::{Blocks, Cell, Pattern, partition_cost};
 use super::Search;
 use super::candidate::Candidate;
 use crate::Error;
+use crate::policy::SPARSE_INSIDE;
 
 impl Search<'_> {
     /// The first `classes` groups are known classes, which need not be connected or have a node here.
@@ -16,6 +17,11 @@ impl Search<'_> {
         }
         let before = std::mem::take(&mut found.refined.partition);
         let mut after = self.filled(&before, &found.refined.confidence, classes);
+        // Camps that hold together by their enemies alone would have to take some in to be connected.
+        let rates = found.refined.fit.blocks().pooled();
+        if self.observed.law().is_signed() && rates.inside < SPARSE_INSIDE * rates.between {
+            found.pattern = Pattern::Roles;
+        }
         if found.pattern == Pattern::Communities && self.known.is_none() {
             after = self.connected(&after)?;
         }

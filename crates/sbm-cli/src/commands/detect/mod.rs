@@ -69,7 +69,8 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some(output) = report {
         let times = [("read", reading_time), ("write", began.elapsed())];
         let edges = input.edges.source();
-        let mut report = sbm_report::report(&found, edges, guides.class_names.as_ref(), &[])?;
+        let mut report =
+            sbm_report::report(&found, edges, guides.class_names.as_ref(), &input.reading.layers)?;
         report["input"] = sbm_report::facts(edges, &input.reading)?;
         for (phase, time) in times {
             report["seconds"][phase] = (time.as_micros() as f64 / 1e6).into();
