@@ -3,7 +3,7 @@
 use std::ops::AddAssign;
 
 use rayon::prelude::*;
-use sbm_core::{EdgeSource, Error, Rows, Tally};
+use sbm_core::{EdgeSource, Error, LIGHTEST, Rows, Tally};
 use sbm_model::{Community, MOST_MARKS, Observed};
 
 /// Where marks steer moves by modularity, an edge weighs e^(this · score): from a quarter to four
@@ -127,32 +127,40 @@ impl<'g> Level<'g> {
 
     /// The edges as the model counts them: each once, with the score of its mark.
     pub fn counted(observed: &'g Observed) -> Result<Self, Error> {
-        Self::by_score(observed, |score| (1.0, score))
+        Self::by_score(observed, |_, score| (1.0, score))
     }
 
-    /// The edges with weights that rise with their marks.
+    /// The edges with weights that rise with their marks, and are −1 between enemies.
     pub fn weighted(observed: &'g Observed) -> Result<Self, Error> {
-        Self::by_score(observed, |score| ((STEEPNESS * score).exp(), 0.0))
+        let weight = |mark, score: f64| {
+            if observed.law().is_negative(mark) { -1.0 } else { (STEEPNESS * score).exp() }
+        };
+        Self::by_score(observed, |mark, score| (weight(mark, score), 0.0))
     }
 
-    fn by_score(observed: &'g Observed, value: fn(f64) -> (f64, f64)) -> Result<Self, Error> {
+    fn by_score(
+        observed: &'g Observed,
+        value: impl Fn(usize, f64) -> (f64, f64),
+    ) -> Result<Self, Error> {
         let mut by_mark = [(1.0, 0.0); MOST_MARKS];
-        for (slot, &score) in by_mark.iter_mut().zip(observed.law().scores()) {
-            *slot = (value(score).0 as f32, value(score).1 as f32);
+        for (mark, &score) in observed.law().scores().iter().enumerate() {
+            let (weight, score) = value(mark, score);
+            by_mark[mark] = (weight as f32, score as f32);
         }
         Self::first(observed.edges(), by_mark)
     }
 
     fn first(source: &'g dyn EdgeSource, by_mark: [(f32, f32); MOST_MARKS]) -> Result<Self, Error> {
+        let pulls = by_mark.map(|mark| mark.0.max(LIGHTEST));
         let strengths = source.per_node(|rows, node| match rows.marks {
             Some(marks) => {
-                marks[rows.arcs(node)].iter().map(|&m| by_mark[m as usize % MOST_MARKS].0).sum()
+                marks[rows.arcs(node)].iter().map(|&m| pulls[m as usize % MOST_MARKS]).sum()
             }
             None => rows.strength(node),
         })?;
         let mut flows = Vec::new();
         source.scan(&mut |rows| {
-            let weight = |arc| rows.pull(arc) * by_mark[rows.mark(arc) % MOST_MARKS].0;
+            let weight = |arc| rows.pull(arc) * pulls[rows.mark(arc) % MOST_MARKS];
             let flow = |node| {
                 rows.arcs(node).map(|arc| f32::from(rows.heading(arc)) * weight(arc)).sum::<f32>()
             };

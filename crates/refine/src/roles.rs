@@ -99,13 +99,19 @@ impl Roles {
         if groups > Self::MOST {
             return Err(Error::TooManyGroups { groups, limit: Self::MOST });
         }
-        let climb = Climb { observed, level: Level::counted(observed)?, groups: self.groups };
+        let mut climb = Climb { observed, level: Level::counted(observed)?, groups: None };
         let linked =
             |node| (observed.edges().degree(node) > 0).then(|| start.get(node).unwrap_or(0));
-        let mut best = climb.descend(Partition::from_keys((0..start.node_count()).map(linked)))?;
-        let flows = observed.null().is_directed().then_some([Cut::Flow, Cut::Neighbors]);
+        let free = self.climb(&climb, Partition::from_keys((0..start.node_count()).map(linked)))?;
+        // Groups that are forced on a graph too early stand in the way of its own.
+        climb.groups = self.groups.filter(|&groups| groups != free.1.blocks().occupied());
+        if climb.groups.is_some() { self.climb(&climb, free.0) } else { Ok(free) }
+    }
+
+    fn climb(&self, climb: &Climb, start: Partition) -> Result<Fitted, Error> {
+        let (mut best, mut failures) = (climb.descend(start)?, 0);
+        let flows = climb.observed.null().is_directed().then_some([Cut::Flow, Cut::Neighbors]);
         let cuts = [Cut::Neighbors, Cut::Degree].into_iter().chain(flows.into_iter().flatten());
-        let mut failures = 0;
         for (round, cut) in (0..).zip(cuts.cycle()) {
             if failures >= self.tries {
                 break;

@@ -116,7 +116,12 @@ impl MarkLaw {
 
     /// Whether some edges are between enemies.
     pub fn is_signed(&self) -> bool {
-        self.meanings[0].is_negative
+        self.is_negative(0)
+    }
+
+    /// Whether those with this `mark` are.
+    pub fn is_negative(&self, mark: usize) -> bool {
+        self.meanings.get(mark).is_some_and(|meaning| meaning.is_negative)
     }
 
     /// Whether all are.

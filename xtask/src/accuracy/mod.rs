@@ -1,20 +1,24 @@
 //! `cargo xtask accuracy`: how right `sbm detect` is, wins and losses alike.
 
+mod kinds;
 mod public;
 mod synthetic;
 mod weighted;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use sbm_core::Partition;
 use sbm_detect::Detection;
 
+use public::Setting;
+
 /// Measure the accuracy of detection on generated graphs, and on public ones with --data
 #[derive(clap::Args)]
 pub struct Args {
     /// A folder whose subfolders graphs and challenge hold NAME.edges, NAME.labels and, if there
-    /// are other tools' scores, peers.tsv; whose networks/weighted holds NAME.tsv.gz and NAME.labels;
+    /// are other tools' scores, peers.tsv; whose networks/weighted, directed, signed and two-mode hold
+    /// NAME.tsv.gz and NAME.labels;
     /// and whose unlabelled holds NAME.tsv.gz
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
@@ -36,10 +40,15 @@ enum Table {
     Lfr,
     Marks,
     WeightedNoise,
+    Kinds,
     Challenge,
     Graphs,
     Weighted,
     Unlabelled,
+    TwoMode,
+    Signed,
+    Directed,
+    Roles,
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -51,20 +60,33 @@ pub fn run(args: &Args) -> Result<()> {
         (Table::Lfr, synthetic::lfr),
         (Table::Marks, weighted::marks),
         (Table::WeightedNoise, weighted::noise),
+        (Table::Kinds, kinds::planted),
     ];
     for (_, print) in generated.into_iter().filter(|(table, _)| wanted(*table)) {
         print(args.seed)?;
     }
+    let all = Setting::default();
+    let (held_out, directed) =
+        (Setting { hold_out: true, ..all }, Setting { directed: true, ..all });
     let public = [
-        (Table::Challenge, "challenge", public::labelled as fn(&Path, bool) -> Result<()>),
-        (Table::Graphs, "graphs", public::labelled),
-        (Table::Weighted, "networks/weighted", public::labelled),
-        (Table::Unlabelled, "unlabelled", |folder, _| public::unlabelled(folder)),
+        (Table::Challenge, "challenge", Some(all)),
+        (Table::Graphs, "graphs", Some(held_out)),
+        (Table::Weighted, "networks/weighted", Some(all)),
+        (Table::Unlabelled, "unlabelled", None),
+        (Table::TwoMode, "networks/two-mode", Some(held_out)),
+        (Table::Signed, "networks/signed", Some(held_out)),
+        (Table::Directed, "networks/directed", Some(Setting { hold_out: true, ..directed })),
+        (
+            Table::Roles,
+            "networks/directed",
+            Some(Setting { roles: &["mushroom-body", "serengeti"], ..directed }),
+        ),
     ];
-    for (table, folder, print) in public.into_iter().filter(|(table, ..)| wanted(*table)) {
-        match &args.data {
-            Some(data) => print(&data.join(folder), table == Table::Graphs)?,
-            None => println!("\nThe table of {folder} needs --data."),
+    for (_, folder, setting) in public.into_iter().filter(|(table, ..)| wanted(*table)) {
+        match (&args.data, setting) {
+            (Some(data), Some(setting)) => public::labelled(&data.join(folder), setting)?,
+            (Some(data), None) => public::unlabelled(&data.join(folder))?,
+            (None, _) => println!("\nThe table of {folder} needs --data."),
         }
     }
     Ok(())

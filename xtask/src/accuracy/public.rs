@@ -13,12 +13,21 @@ use sbm_model::Pooled;
 use super::{calibration_error, heading};
 
 /// The columns of peers.tsv that are shown, if it has them.
-const PEERS: [&str; 4] = ["leiden", "infomap", "graph_tool_sbm", "regularised_spectral_k"];
+const PEERS: [&str; 5] =
+    ["leiden", "infomap", "graph_tool", "graph_tool_sbm", "regularised_spectral_k"];
 const SEEDS: u64 = 5;
 
-/// With `hold_out`, every third name in sorted order is averaged apart. No setting was chosen on
-/// those graphs.
-pub fn labelled(folder: &Path, hold_out: bool) -> Result<()> {
+/// How a table's graphs are run.
+#[derive(Clone, Copy, Default)]
+pub struct Setting {
+    /// Every third name in sorted order is averaged apart. No setting was chosen on those graphs.
+    pub hold_out: bool,
+    pub directed: bool,
+    /// If there are any, only these graphs are run, and for roles.
+    pub roles: &'static [&'static str],
+}
+
+pub fn labelled(folder: &Path, Setting { hold_out, directed, roles }: Setting) -> Result<()> {
     let peers = peers(folder);
     let own = [
         "graph",
@@ -34,16 +43,19 @@ pub fn labelled(folder: &Path, hold_out: bool) -> Result<()> {
     heading(&folder.display().to_string(), &[&own[..], &shown].concat());
 
     let mut parts = [Vec::new(), Vec::new()];
-    for (index, (name, path)) in graphs(folder)?.iter().enumerate() {
-        let input = GraphReader::default().read(path)?;
+    let mut graphs = graphs(folder)?;
+    graphs.retain(|graph| roles.is_empty() || roles.contains(&&*graph.0));
+    let detector = Detector::default().roles(!roles.is_empty());
+    for (index, (name, path)) in graphs.iter().enumerate() {
+        let input = GraphReader::default().directed(directed.then_some(true)).read(path)?;
         let truth =
             Labels::read(folder.join(format!("{name}.labels")))?.matched(&input.names).partition;
         let runs = |detector: Detector| {
             let run = |seed| detector.clone().seed(seed).detect(&input.graph);
             (0..SEEDS).map(run).collect::<Result<Vec<_>, _>>()
         };
-        let free = runs(Detector::default())?;
-        let fixed = runs(Detector::default().communities(truth.community_count()))?;
+        let free = runs(detector.clone())?;
+        let fixed = runs(detector.clone().communities(truth.community_count()))?;
         let mut row = vec![0.0; 4];
         for (seed, found) in free.iter().enumerate() {
             let next = free[(seed + 1) % free.len()].partition();

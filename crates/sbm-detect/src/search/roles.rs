@@ -33,8 +33,10 @@ impl Search<'_> {
         let start = Partition::from_keys((0..self.edges().node_count()).map(group));
         let refined = self.timed("roles", |search| {
             let tries = (32 * SPARE_WORK / search.edges().edge_count()).max(2).ilog2() as usize;
-            let roles =
-                Roles::default().groups(search.groups).tries(2 * tries).seed(search.options.seed);
+            let roles = Roles::default()
+                .groups(search.groups)
+                .tries(2 * tries + usize::from(null.is_directed()))
+                .seed(search.options.seed);
             let (partition, fit) = roles.search(search.observed, &start)?;
             BlockMoves::default().assess(search.observed, partition, fit)
         })?;
