@@ -28,9 +28,10 @@ pub fn check_graph(reader: GraphReader, path: &Path) -> Option<NamedGraph> {
     let read = reader.read(path).ok()?;
     assert!(read.graph.edge_count() > 0);
     assert_eq!(read.graph.node_count(), read.names.len());
-    assert!(
-        (0..read.names.len()).all(|node| read.names.position(read.names.bytes(node)) == Some(node))
-    );
+    let nodes = (0..read.names.len() as u32).map(Some);
+    assert!(read.names.positions_in(&read.names).into_iter().eq(nodes));
+    assert_eq!(read.graph.headings().is_some(), read.reading.directed);
+    assert_eq!(read.graph.layers().is_some(), !read.reading.layers.is_empty());
     Some(read)
 }
 

@@ -14,7 +14,7 @@ fn info_says_how_the_file_was_read() {
 #[test]
 fn a_bad_weight_names_the_line_and_the_flag() {
     let folder = Folder::new();
-    for weight in ["-1", "NaN", "inf"] {
+    for weight in ["-inf", "NaN", "inf"] {
         folder.write("g.txt", format!("1 2 1\n2 3 {weight}\n"));
         let message = folder.run("info g.txt").fails(1);
         assert!(message.starts_with("error: g.txt, line 2: ") && message.contains("--unweighted"));
@@ -24,15 +24,6 @@ fn a_bad_weight_names_the_line_and_the_flag() {
 }
 
 const TRIANGLES: &str = "a b\nb c\nc a\nx y\ny z\nz x\n";
-
-#[test]
-fn info_shows_the_pattern_of_a_matrix_that_detect_refuses() {
-    let folder = Folder::new();
-    folder.write("m.mtx", "%%MatrixMarket matrix coordinate real general\n3 3 2\n1 2 -1\n2 3 1\n");
-    assert_eq!(folder.run("info m.mtx --json").json()["edges"], 2);
-    let message = folder.run("detect m.mtx").fails(1);
-    assert!(message.contains("line 3") && message.contains("--unweighted"));
-}
 
 #[test]
 fn outputs_are_checked_before_the_work() {
@@ -49,7 +40,7 @@ fn outputs_are_checked_before_the_work() {
     assert!(folder.run("detect g.txt -o r.json --report r.json").fails(2).contains("two outputs"));
     assert!(folder.run("detect absent.txt -o no/r.tsv").fails(1).starts_with("error: no/r.tsv"));
     folder.write("r.tsv", "old");
-    folder.pipe("detect - -o r.tsv", "1 2 -1\n").fails(1);
+    folder.pipe("detect - -o r.tsv", "1 2 inf\n").fails(1);
     assert_eq!(folder.read("r.tsv"), "old");
 }
 
@@ -158,7 +149,7 @@ fn lists_of_neighbours_under_another_name_point_to_their_format() {
 fn sides_that_may_be_the_same_nodes_point_to_their_flag() {
     let folder = Folder::new();
     folder.write("g.csv", "source,1,2,4,7\n0,1,1,0,0\n1,0,0,1,0\n4,0,0,0,1\n");
-    assert!(folder.run("info g.csv").fails(1).contains("if not, pass --format matrix"));
+    assert!(folder.run("info g.csv").fails(1).contains("if not, pass --two-mode"));
 }
 
 #[test]

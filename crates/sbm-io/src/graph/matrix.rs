@@ -12,7 +12,7 @@ use crate::text::{parse, small_number};
 use crate::{Names, Numbering, limits};
 
 /// Mirror images may differ by this share, as the last digits of computed correlations do.
-const ROUNDING: f64 = 1e-6;
+pub(super) const ROUNDING: f64 = 1e-6;
 
 /// Tells whether each entry has a mirror image of the same value, without keeping the entries.
 /// Each pair has a random number, which its two entries add and take away.

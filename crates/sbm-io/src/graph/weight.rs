@@ -44,7 +44,7 @@ pub(super) fn read_sign(text: &[u8]) -> Result<f64, ErrorKind> {
     }
     match Decimal::Either.read(text) {
         Ok(Some(0.0)) => Ok(0.0),
-        Ok(Some(number)) if !number.is_nan() => Ok(number.signum()),
+        Ok(Some(number)) if number.is_finite() => Ok(number.signum()),
         _ => Err(ErrorKind::BadSign(shown(text))),
     }
 }

@@ -100,7 +100,7 @@ fn direction_is_kept_edge_by_edge() {
         &[r#"<edge source="2" target="1" directed="true"/>"#, r#"<edge source="2" target="3"/>"#],
     );
     assert_holds(
-        &copied("0 0 0\n1 0 0\n1 0 0\n", "r.graphml"),
+        &copied("0 1 0\n0 0 0\n1 0 0\n", "r.graphml"),
         &[r#"<edge source="2" target="0"/>"#],
     );
 }

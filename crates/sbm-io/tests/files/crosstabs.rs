@@ -42,7 +42,7 @@ fn numbers_may_name_the_columns() {
 fn sides_that_share_some_ids_may_be_the_same_nodes() {
     let content = "source,1,2,4,7\n0,1,1,0,0\n1,0,0,1,0\n4,0,0,0,1\n";
     assert!(matches!(refusal("g", content).kind(), ErrorKind::AmbiguousSides(_)));
-    assert_eq!(as_matrix(content), "column_1-row_0 column_2-row_0 column_4-row_1 column_7-row_4");
+    assert_eq!(as_matrix(content), "row_0-column_1 row_0-column_2 row_1-column_4 row_4-column_7");
 }
 
 #[test]

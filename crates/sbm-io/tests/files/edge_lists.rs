@@ -160,7 +160,7 @@ fn a_fault_far_into_a_file_names_its_line() {
     for ending in ["\n", "\r\n", "\r"] {
         let rows: String =
             (0..90_000).map(|node| format!("{node},{},1.5{ending}", node / 2)).collect();
-        for fault in ["1,2,-1", "1,2,nan", "1,2,x", "1,2,", "1", "1,2,3,4", ",2,1", "\"1,2,1"] {
+        for fault in ["1,2,-", "1,2,nan", "1,2,x", "1,2,", "1", "1,2,3,4", ",2,1", "\"1,2,1"] {
             assert_eq!(
                 refusal("g", format!("{rows}{fault}{ending}1,2,1")).line(),
                 Some(90_001),

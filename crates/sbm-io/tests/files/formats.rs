@@ -113,7 +113,7 @@ fn damaged_files_are_refused_with_the_cause() {
             Some(2),
             "square",
         ),
-        ("g", &format!("{banner}3 3 1\n1 2 -1\n"), Some(3), "negative"),
+        ("g", &format!("{banner}3 3 1\n1 2 inf\n"), Some(3), "finite"),
         ("g.graph", "3 2\n2\n1 3\n", None, "both ends"),
         ("g.graph", "2 5\n2\n1\n", None, "promises 5 edges"),
         ("g", "*Vertices 2\n*Edges\n1 3\n", Some(3), "from 1 to 2"),
@@ -122,7 +122,6 @@ fn damaged_files_are_refused_with_the_cause() {
         ("g", "<graphml>\r\n<graph>\r\n<edge source='1'/>", Some(3), "no target"),
         ("g", "<gexf><graph><edges><edge source='1' target='2'/>", Some(1), "ends inside"),
         ("g", "<graphml><graph><node id='&big;'/></graph></graphml>", Some(1), "entity"),
-        ("g", "% bip unweighted\n1 1\n1 2\n", Some(1), "two-mode"),
         ("g", "digraph G {\na -> b\n}", None, "DOT"),
         ("g", "a\0 \0b\0", None, "not text"),
     ] {

@@ -72,6 +72,7 @@ fn signs_are_read_in_every_spelling() {
     for content in [
         "1 2 -1\n2 3 1\n",
         "1,2,-\n2,3,+\n",
+        "1 2 {'sign': '-'}\n2 3 {'sign': 1}\n",
         "# Directed graph\n# FromNodeId\tToNodeId\tSign\n1\t2\t-1\n2\t3\t1\n",
         "from,to,Sign\n1,2,Negative\n2,3,positive\n",
         "sign,a,b\n-5,1,2\n+1,2,3\n",
@@ -107,6 +108,9 @@ fn a_correlation_matrix_is_symmetric_in_spite_of_its_last_digits() {
         "1.0e+00 -5.0e-01 2.5e-01\n-5.0e-01 1.0e+00 -1.25e-01\n2.5e-01 -1.25e-01 1.0e+00\n",
     );
     assert_eq!(bare.graph, found.graph);
+    assert!(
+        refusal("g.csv", matrix.replace("0.25", "(0.25)")).to_string().contains("as in a matrix")
+    );
 }
 
 #[test]
@@ -116,7 +120,7 @@ fn two_modes_are_recognised_but_not_in_forests() {
         let side = |node| sides.names.text(sides.partition[node] as usize);
         Some((0..read.names.len()).map(side).collect::<Vec<_>>().join(" "))
     };
-    let bought = read("g", "user,item,weight\na,x,1\na,y,1\nb,x,1\nb,y,1\nb,z,1\n");
+    let bought = read("g", "user,item\na,x\na,y\nb,x\nb,y\nb,z\n");
     assert_eq!(bought.reading.two_mode, Some([2, 3]));
     assert_eq!(sides(&bought).unwrap(), "user user item item item");
     let declared = read("g", "% asym\n1 3\n1 4\n2 3\n2 4\n");
@@ -143,7 +147,10 @@ fn sides_that_reuse_ids_stay_apart_in_a_result() {
     let asked = read_with(reader().two_mode(true), "g", "10 2\n2 2\n1 2\n1 1\n").unwrap();
     assert_eq!((&asked.graph, &asked.names), (&konect.graph, &konect.names));
     let square = read_with(reader().two_mode(true), "g", ",a,b\na,1,1\nb,0,1\n").unwrap();
-    assert_eq!((&*edges(&square), square.reading.loops), ("a-a a-b b-b", 0));
+    assert_eq!(
+        (&*edges(&square), square.reading.loops),
+        ("row_a-column_a row_a-column_b row_b-column_b", 0)
+    );
 
     let groups = sbm_core::Partition::new(vec![0, 1, 2, 3, 4]);
     for name in ["r.tsv", "r.csv", "r.json", "r.parquet"] {

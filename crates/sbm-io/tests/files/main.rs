@@ -55,9 +55,10 @@ fn texts(names: &Names) -> Vec<String> {
 
 /// The edges as `a-b c-d:2.5`, with the weights that are not 1.
 fn edges(read: &NamedGraph) -> String {
+    let id = |node: u32| String::from_utf8_lossy(&read.names.id(node as usize)).into_owned();
     let spelled = read.graph.edges().map(|(u, v, weight)| {
         let weight = if weight == 1.0 { String::new() } else { format!(":{weight}") };
-        format!("{}-{}{weight}", read.names.text(u as usize), read.names.text(v as usize))
+        format!("{}-{}{weight}", id(u), id(v))
     });
     spelled.collect::<Vec<_>>().join(" ")
 }

@@ -184,13 +184,13 @@ fn a_table_whose_rows_are_not_its_columns_has_two_kinds_of_node() {
             "12-E4 7-E1 8-E2",
             [6, 4],
         ),
-        ("1 0 0 0 0\n0 0 0 1 0\n", "column_0-row_0 column_3-row_1", [2, 5]),
+        ("1 0 0 0 0\n0 0 0 1 0\n", "row_0-column_0 row_1-column_3", [2, 5]),
         (
             "%%MatrixMarket matrix coordinate real general\n2 3 2\n1 1 2\n2 3 1\n",
-            "column_1-row_1:2 column_3-row_2",
+            "row_1-column_1:2 row_2-column_3",
             [2, 3],
         ),
-        ("%%MatrixMarket matrix array real general\n1 2\n0\n4\n", "column_2-row_1:4", [1, 2]),
+        ("%%MatrixMarket matrix array real general\n1 2\n0\n4\n", "row_1-column_2:4", [1, 2]),
     ] {
         let read = read("g", content);
         assert_eq!((&*edges(&read), read.reading.two_mode), (expected, Some(sides)), "{content}");
@@ -204,7 +204,7 @@ fn a_table_whose_rows_are_not_its_columns_has_two_kinds_of_node() {
         npy("|u1", "3, 4", [1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 7]),
         npz_of_shape([3, 4], "csc", &by_column),
     ] {
-        assert_eq!(edges(&read("g", binary)), "column_0-row_0 column_3-row_2:7");
+        assert_eq!(edges(&read("g", binary)), "row_0-column_0 row_2-column_3:7");
     }
     // The first rows of this one are those of a square matrix.
     let row = |row: usize| {

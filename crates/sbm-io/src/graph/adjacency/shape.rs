@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::graph::edge_list::{FEWEST_TELLING_IDS, names_an_edge};
+use crate::graph::matrix::ROUNDING;
 use crate::text::{
     Decimal, Preamble, Row, Sample, counts_from, counts_up, is_distinct, is_integer, is_missing,
     is_time, is_total, parse,
@@ -97,6 +98,18 @@ impl Shape {
         }
         let wide = columns > WIDEST_EDGE_LIST;
         let square = if sample.complete { rows.len() == columns } else { rows.len() < columns };
+        let entry = |row: usize, column: usize| value(rows[row].cell(column + skip)).unwrap_or(0.0);
+        let mirrors = |row: usize, column: usize| {
+            (entry(row, column) - entry(column, row)).abs() <= ROUNDING * entry(row, column).abs()
+        };
+        let symmetric =
+            square && (0..rows.len()).all(|row| (0..row).all(|column| mirrors(row, column)));
+        // Correlations are no ids, however few they are and whatever their variables are called.
+        let has_fractions =
+            rows.iter().any(|row| value(row.cell(skip)).is_some_and(|value| value.fract() != 0.0));
+        if symmetric && has_fractions && columns > 2 {
+            return Likeness::Matrix;
+        }
         if names_an_edge(header) && !(wide && square) || (self.row_names && !is_distinct(rows, 0)) {
             return Likeness::Edges;
         }
@@ -121,13 +134,7 @@ impl Shape {
         if binary || named || (wide && lacks_ids && (even || sample.dialect.separator != b' ')) {
             return Likeness::Matrix;
         }
-        let cell = |row: usize, column: usize| rows[row].cell(column + skip);
-        let symmetric = || {
-            (0..rows.len()).all(|row| (0..row).all(|column| cell(row, column) == cell(column, row)))
-        };
-        if (square
-            && columns > 2
-            && (wide || is_hollow(rows, skip) || (columns > 3 && symmetric())))
+        if (square && columns > 2 && (wide || is_hollow(rows, skip) || (columns > 3 && symmetric)))
             || (wide && even && (header.is_empty() || self.row_names))
         {
             return Likeness::Square;

@@ -29,6 +29,11 @@ const USUAL_ENDS: [[&str; 2]; 6] = [
 /// Names that may as well be of years or places, as numbered twins such as `lat1` and `lat2` may.
 const LOOSE_ENDS: [[&str; 2]; 5] =
     [["start", "end"], ["head", "tail"], ["u", "v"], ["i", "j"], ["row", "col"]];
+/// What the first side of a two-mode list is often called, and the second.
+const ACTORS: [&str; 8] =
+    ["user", "customer", "person", "actor", "author", "member", "voter", "document"];
+const OBJECTS: [&str; 10] =
+    ["item", "product", "movie", "film", "paper", "event", "group", "bill", "word", "term"];
 /// What may stand beside the name of an end, as in `FromNodeId` or `source_name`.
 const FILLERS: [&str; 8] = ["", "id", "node", "nodeid", "name", "vertex", "user", "userid"];
 const WEIGHTS: [&str; 15] = [
@@ -123,6 +128,16 @@ fn successor(header: &[Vec<u8>], column: usize) -> Option<usize> {
 pub(in crate::graph) fn names_an_edge(header: &[Vec<u8>]) -> bool {
     let is_pair = |ends: NamedEnds| !ends.loose || successor(header, ends.columns[1]).is_none();
     named_ends(header).is_some_and(is_pair) || find_named(header, &["weight", SIGN]).is_some()
+}
+
+/// Whether a row starts as the header of a two-mode list does, such as `user,item`.
+pub(super) fn names_two_modes(row: &[Vec<u8>]) -> bool {
+    let is = |name: &[u8], kinds: &[&str]| {
+        let name = plain_name(name);
+        kinds.iter().filter_map(|kind| name.strip_prefix(kind)).any(|rest| FILLERS.contains(&rest))
+    };
+    let [first, second, ..] = row else { return false };
+    (is(first, &ACTORS) && is(second, &OBJECTS)) || (is(first, &OBJECTS) && is(second, &ACTORS))
 }
 
 pub(in crate::graph) fn named_weight(header: &[Vec<u8>]) -> Option<usize> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::columns::{Columns, named_weight};
-use crate::error::ErrorKind;
+use crate::error::{ErrorKind, malformed};
 use crate::graph::weight::read_sign;
 use crate::names::KeySet;
 use crate::text::{
@@ -101,6 +101,20 @@ impl Cells<'_> {
 
     /// Refuses ends that make a graph which no one means, if other columns could be the ends.
     pub fn check(&self, columns: Columns, width: usize) -> Result<Option<Suspect>, ErrorKind> {
+        let names_columns = |&column: &usize| {
+            let names = self.values(column);
+            names.len() > 2
+                && names
+                    .iter()
+                    .all(|name| self.header.iter().any(|own| own == name && !is_integer(own)))
+        };
+        if let Some(column) = (0..width.min(MOST_RIVALS)).find(names_columns) {
+            return Err(malformed(format!(
+                "{} repeats the header, as in a matrix, but a matrix has its names first and then \
+                 nothing but numbers",
+                column_name(self.header, column)
+            )));
+        }
         // Weights are no ends, even where they are ignored.
         let third = columns.unnamed_third(self.header, width);
         let third = third.filter(|&third| Sample::is_numeric(self.rows, third));

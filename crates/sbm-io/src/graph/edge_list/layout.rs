@@ -6,7 +6,7 @@ use super::columns::Columns;
 use super::first_row::{DoubtfulRow, Guess, find_header};
 use super::guess::{Cells, Suspect};
 use crate::error::{ErrorKind, Result};
-use crate::graph::weight::{read_sign, read_weight};
+use crate::graph::weight::{is_negative, read_sign, read_weight};
 use crate::graph::{Direction, GraphReader, Sink};
 use crate::text::{
     Decimal, Dialect, Origin, Row, Sample, Text, counts_up, find_named, is_dictionary, is_integer,
@@ -33,7 +33,7 @@ pub(super) struct Layout {
     /// The file itself is text, in which rows can be split wrongly.
     pub splits_text: bool,
     pub in_workbook: bool,
-    /// The weights are inside the dictionaries that NetworkX writes.
+    /// The weights and signs are inside the dictionaries that NetworkX writes.
     pub dictionaries: bool,
 }
 
@@ -91,6 +91,9 @@ impl Layout {
                     .then_some(third),
                 None => None,
             };
+        }
+        if dictionaries && rows.iter().any(|row| dictionary_sign(row.cell(2)).is_some()) {
+            columns.sign = Some(2).filter(|column| !columns.ends.contains(column));
         }
         let is_open = columns.guessed && !konect && !dictionaries;
         let suspect = if is_open { cells.check(columns, width)? } else { None };
@@ -160,6 +163,27 @@ impl Layout {
         } else {
             read_weight(cell, self.dialect.decimal)
         }
+    }
+
+    #[inline]
+    pub fn sign(&self, cell: &[u8]) -> Result<f64, ErrorKind> {
+        if self.dictionaries {
+            dictionary_sign(cell).map_or(Ok(1.0), read_sign)
+        } else {
+            read_sign(cell)
+        }
+    }
+
+    /// Whether a cell that is ignored makes its edge negative.
+    #[inline]
+    pub fn is_negative(&self, cell: &[u8]) -> bool {
+        if self.dictionaries {
+            return dictionary_weight(cell)
+                .into_iter()
+                .chain(dictionary_sign(cell))
+                .any(is_negative);
+        }
+        is_negative(cell)
     }
 }
 
@@ -243,8 +267,17 @@ fn holds_weights(rows: &[Row], column: usize) -> Result<bool, ErrorKind> {
 }
 
 fn dictionary_weight(dictionary: &[u8]) -> Option<&[u8]> {
-    const KEY: &[u8] = b"'weight':";
-    let rest = &dictionary[memmem::find(dictionary, KEY)? + KEY.len()..];
+    dictionary_value(dictionary, b"'weight':")
+}
+
+fn dictionary_sign(dictionary: &[u8]) -> Option<&[u8]> {
+    dictionary_value(dictionary, b"'sign':")?
+        .split(|&byte| byte == b'\'')
+        .find(|word| !word.is_empty())
+}
+
+fn dictionary_value<'a>(dictionary: &'a [u8], key: &[u8]) -> Option<&'a [u8]> {
+    let rest = &dictionary[memmem::find(dictionary, key)? + key.len()..];
     let value = rest.split(|byte| b",})".contains(byte)).next()?;
     // NumPy prints its numbers as `np.float64(0.5)`.
     Some(value.rsplit(|&byte| byte == b'(').next()?.trim_ascii())

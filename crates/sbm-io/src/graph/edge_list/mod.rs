@@ -11,7 +11,7 @@ use std::ops::Range;
 use super::batch::{Tag, UNDIRECTED};
 use super::blocks::{self, Parsed, RowParser};
 use super::sink::Item;
-use super::weight::{is_negative, read_sign, signed};
+use super::weight::signed;
 use super::{Direction, GraphReader, Nodes, Sink};
 use crate::annotations::Key;
 use crate::error::{ErrorKind, Result, malformed, quoted};
@@ -151,7 +151,7 @@ impl Layout {
     ) -> Result<(), ErrorKind> {
         let mut weight = self.columns.weight.map(|column| self.weight(cell(column))).transpose()?;
         if let Some(column) = self.columns.sign {
-            weight = Some(signed(weight.unwrap_or(1.0), read_sign(cell(column))?));
+            weight = Some(signed(weight.unwrap_or(1.0), self.sign(cell(column))?));
         }
         if self.columns.layer.or(self.direction).is_some() {
             let layer = self.columns.layer.map(|column| parsed.layers.number(cell(column)));
@@ -162,7 +162,7 @@ impl Layout {
                 .push(layer.unwrap_or(Ok(0))? | (UNDIRECTED * Tag::from(directed == Some(false))));
         }
         parsed.weights.extend(weight);
-        parsed.drops_signs |= self.ignored.iter().any(|&column| is_negative(cell(column)));
+        parsed.drops_signs |= self.ignored.iter().any(|&column| self.is_negative(cell(column)));
         Ok(())
     }
 
@@ -223,7 +223,7 @@ impl RowParser for Layout {
                 return Err(self.dialect.wrong_width(self.width, fields.len()));
             }
             if self.unweighted {
-                parsed.drops_signs |= is_negative(cell(2));
+                parsed.drops_signs |= self.is_negative(cell(2));
             } else {
                 parsed.weights.resize(parsed.pairs.keys.len(), 1.0);
                 parsed.weights.push(self.weight(cell(2))?);
