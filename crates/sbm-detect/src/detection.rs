@@ -29,6 +29,10 @@ pub struct Model {
     pub blocks: Blocks,
     /// How the marks inside differ from the others. Its slope is 0 if weights and signs say nothing.
     pub tilt: Tilt,
+    /// Whether some edges are between enemies.
+    pub is_signed: bool,
+    /// The nats of the evidence that the direction of the edges between groups gives.
+    pub by_direction: f64,
 }
 
 /// Whether a graph has structure.
@@ -76,6 +80,8 @@ pub enum Note {
     },
     /// The evidence cannot judge so few cycles, but no rewiring of the graph is as modular.
     BeatsRewiring,
+    /// The weights are like correlations between few observations, and the groups are within their noise.
+    SamplingNoise,
     /// Nodes with edges have no community, because no known node is in their component.
     Unreached {
         /// How many.
@@ -109,6 +115,10 @@ impl fmt::Display for Note {
             Self::BeatsRewiring => write!(
                 f,
                 "these communities are clearer than in any random rewiring of the graph that was tried"
+            ),
+            Self::SamplingNoise => write!(
+                f,
+                "these weights behave like correlations, and unrelated series with as few observations would show groups as clear"
             ),
             Self::Unreached { nodes } => write!(f, "nodes that no known label reaches: {nodes}"),
             Self::Exact(caveat) => caveat.fmt(f),

@@ -48,6 +48,11 @@ impl Candidate {
         self.refined.fit.evidence()
     }
 
+    /// Moves follow the edges, so they can miss groups that only the marks hold together.
+    pub(super) fn is_dense_inside(&self) -> bool {
+        self.refined.fit.blocks().pooled().modularity(1.0) > 0.0
+    }
+
     pub(super) fn is_convincing(&self) -> bool {
         self.bound() > CONVINCING
     }
@@ -88,9 +93,10 @@ impl Search<'_> {
         }
         let polished = self.polish((moved.method, moved.pattern), &moved.refined.partition)?;
         // Belief propagation assumes a tree. Among many short cycles it can drift to a worse fit.
-        let has_drifted = self.known.is_none()
-            && self.is_decisive(&moved)
-            && polished.bound() < KEPT * moved.bound();
+        let is_firm =
+            self.is_decisive(&moved) || moved.is_convincing() && !polished.refined.converged;
+        let has_drifted =
+            self.known.is_none() && is_firm && polished.bound() < KEPT * moved.bound();
         Ok(if is_auto && has_drifted { moved } else { polished })
     }
 

@@ -11,6 +11,7 @@ mod loops;
 mod moves;
 mod rewiring;
 mod roles;
+mod sampling;
 mod shape;
 mod spectral;
 
@@ -20,7 +21,7 @@ use sbm_core::{EdgeSource, KnownLabels, Partition};
 use sbm_model::{Observed, Pattern, Tilt};
 
 use crate::detection::Log;
-use crate::policy::{CONVINCING, TOO_SMALL};
+use crate::policy::{CONVINCING, NEGLIGIBLE, TOO_SMALL};
 use crate::{Error, Method, Note, Options, Verdict};
 use candidate::{Candidate, best};
 use spectral::View;
@@ -30,6 +31,7 @@ pub(crate) struct Outcome {
     /// A coarser or finer partition that the graph also supports.
     pub other_level: Option<Partition>,
     pub verdict: Verdict,
+    pub is_signed: bool,
     /// The communities that the graph clearly shows, if they are fewer than were asked for.
     pub shown: Option<usize>,
     pub log: Log,
@@ -110,11 +112,14 @@ impl<'a> Search<'a> {
         };
         let is_free =
             self.groups.is_none() && self.options.resolution.is_none() && !self.options.is_exact();
+        let is_noise = self.timed("sampling", |search| search.is_sampling_noise(&found))?;
+        self.log.notes.extend(is_noise.then_some(Note::SamplingNoise));
         let (mut chosen, other_level) = match is_free {
+            true if is_noise => (self.undivided(&self.edges().components()?)?, None),
             true => self.choose_level(found)?,
             false => (found, None),
         };
-        let verdict = self.verdict(is_free, &chosen)?;
+        let verdict = if is_noise { Verdict::Random } else { self.verdict(is_free, &chosen)? };
         if let Some(start) = start.filter(|_| self.known.is_none()) {
             chosen = self.prefer_earlier(start, chosen, !is_free || verdict != Verdict::Random)?;
         }
@@ -127,7 +132,8 @@ impl<'a> Search<'a> {
         if is_free && verdict == Verdict::Random {
             chosen.refined.confidence.fill(f32::NAN);
         }
-        Ok(Outcome { chosen, other_level, verdict, shown, log: self.log })
+        let is_signed = self.observed.law().is_signed();
+        Ok(Outcome { chosen, other_level, verdict, is_signed, shown, log: self.log })
     }
 
     /// The best of what the methods propose. A cheap trial decides which goes first, and the other
@@ -145,7 +151,7 @@ impl<'a> Search<'a> {
         let mut found = Vec::from_iter(local.then(|| self.by_moves()).transpose()?);
         let decisive = self.groups.is_none()
             && self.pattern() == Pattern::Communities
-            && found.iter().any(|moved| self.is_decisive(moved));
+            && found.iter().any(|moved| self.is_decisive(moved) && moved.is_dense_inside());
         if method != Method::Multilevel && !(auto && (decisive || many)) {
             let (spectral, complete) = self.by_spectrum(self.most_modes(), auto)?;
             found.extend(spectral);
@@ -164,13 +170,21 @@ impl<'a> Search<'a> {
         let stands =
             |found: &Candidate| found.method != Method::Multilevel || found.is_convincing();
         found.retain(|found| self.groups.is_some() || stands(found) && found.communities() > 1);
+        let communities =
+            found.iter().filter(|found| found.pattern != Pattern::Roles && found.is_convincing());
+        let most = communities
+            .map(Candidate::bound)
+            .reduce(f64::max)
+            .filter(|_| self.pattern() != Pattern::Roles);
+        found.retain(|found| {
+            found.pattern != Pattern::Roles || most < Some(NEGLIGIBLE * found.bound())
+        });
         let mut found = best(found);
         // Faint communities among many short cycles may be a side effect of roles or of direction.
         let is_doubtful =
             self.loopy && !decisive && (self.shows_roles || self.observed.null().is_directed());
-        let may_be_roles = |found: &Candidate| is_doubtful || found.pattern == Pattern::Roles;
-        let seeks_roles = self.pattern() == Pattern::Roles
-            || auto && self.groups.is_none() && found.as_ref().map_or(is_doubtful, may_be_roles);
+        let seeks_roles =
+            self.pattern() == Pattern::Roles || auto && self.groups.is_none() && is_doubtful;
         if seeks_roles && method != Method::Bethe {
             found = self.or_roles(found)?;
         }
