@@ -170,6 +170,22 @@ fn senders_and_receivers_are_roles_only_on_request() {
 }
 
 #[test]
+fn heavy_tails_of_in_and_out_degrees_are_no_structure() {
+    let rng = &mut rng(8);
+    let mut ends = || {
+        let law = rand_distr::Zipf::new(1_000, 2.0).unwrap();
+        let sizes: Vec<f64> = (0..8_000).map(|_| rng.sample(law)).collect();
+        let nodes = rand::distributions::WeightedIndex::new(sizes).unwrap();
+        (0..80_000).map(|_| rng.sample(&nodes) as u32).collect::<Vec<_>>()
+    };
+    let edges: Vec<_> = ends().into_iter().zip(ends()).collect();
+    let counted = Graph::from_directed_edges(8_000, &edges).unwrap();
+    for graph in [counted.clone().without_weights(), counted] {
+        assert_eq!(detect(&graph).verdict(), Verdict::Random);
+    }
+}
+
+#[test]
 fn directed_modularity_is_that_of_leicht_and_newman() {
     let (graph, _) = family("citations", 3_000);
     let found = Detector::default().resolution(1.0).detect(&graph).unwrap();

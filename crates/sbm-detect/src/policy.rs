@@ -35,8 +35,9 @@ pub(crate) const WEIGHT_MARGIN: f64 = 1.2;
 /// may miss and local moves will not.
 pub(crate) const NARROW: f64 = 0.25;
 
-/// A mode that the nodes' degrees and sides mostly account for is not structure.
-pub(crate) const EXPLAINED: f64 = 0.5;
+/// A mode is not structure if the nodes' degrees and sides account for this share of it, or their
+/// flows for this share of the rest. Noise is half of a faint mode, so the flows cannot show more.
+pub(crate) const EXPLAINED: (f64, f64) = (0.5, 0.25);
 
 /// Where moves leave less doubt than this per node, belief propagation has nothing to add.
 pub(crate) const SETTLED_DOUBT: f32 = 0.0005;
@@ -99,7 +100,8 @@ pub(crate) const CONVEX_DISPERSION: f64 = 1.6;
 /// The most rounds of the majority rule, which ends in a fixed point or a 2-cycle much sooner.
 pub(crate) const MAJORITY_ROUNDS: usize = 100;
 
-/// Communities that explain less than this share of what roles do are a side effect of the roles.
+/// Communities that explain less than this share of what roles do are a side effect of the roles,
+/// and roles that keep more when nodes of the same degrees trade places are one of the degrees.
 pub(crate) const NEGLIGIBLE: f64 = 0.5;
 
 /// A pair of modes of the direction shows three groups in a cycle. Up to this many more are tried.

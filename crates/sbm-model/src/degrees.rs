@@ -1,6 +1,9 @@
 //! What the degrees of a role's members say. Senders and receivers, or a core and its periphery, may
 //! differ in little else.
 
+use rayon::prelude::*;
+use sbm_core::random::mix;
+
 use crate::Null;
 use crate::prior::own_laws;
 
@@ -58,6 +61,20 @@ impl<'a> DegreeLaws<'a> {
     pub fn log_odds(&self, node: usize) -> &[f32] {
         self.log_odds.get(self.numbers[kind(self.null, node)] * self.groups..).unwrap_or_default()
     }
+}
+
+/// Each node with an edge, bar a few, beside another of much the same in- and out-degree.
+pub(crate) fn twins(null: &Null) -> Vec<[u32; 2]> {
+    let style = |node: u32| kind(null, node as usize) % (2 * LEANS);
+    let key = |node: u32| {
+        let flow = null.flows().get(node as usize).map_or(0, |&flow| flow as i32);
+        (style(node) as u8, null.degrees()[node as usize], flow, mix(0, node.into()) as u32, node)
+    };
+    let linked = (0..null.degrees().len() as u32).filter(|&node| null.degrees()[node as usize] > 0);
+    let mut order: Vec<_> = linked.map(key).collect();
+    order.par_sort_unstable();
+    let pairs = order.chunk_by(|a, b| a.0 == b.0).flat_map(|alike| alike.rchunks_exact(2));
+    pairs.map(|pair| [pair[0].4, pair[1].4]).collect()
 }
 
 fn kind(null: &Null, node: usize) -> usize {

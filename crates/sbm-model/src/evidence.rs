@@ -40,6 +40,7 @@ pub struct BlockFit {
     evidence: f64,
     /// The part of it that the degrees give.
     by_degree: f64,
+    by_tiers: f64,
     by_direction: f64,
 }
 
@@ -91,15 +92,12 @@ impl BlockFit {
         let by_direction = leanings(&blocks).1;
         let marks = tilt.evidence + free_marks(&blocks, law, &tilt, pattern).1 + by_direction;
         let (labels, groups) = (partition.labels(), blocks.groups());
-        let by_degree = match pattern == Pattern::Roles && blocks.is_dense() {
-            true if observed.tiers => {
-                DegreeLaws::fit(null, labels, groups).saved.max(tiers(null, labels, groups))
-            }
-            true => DegreeLaws::fit(null, labels, groups).saved,
-            false => 0.0,
-        };
+        let is_open = pattern == Pattern::Roles && blocks.is_dense();
+        let by_tiers = if is_open && observed.tiers { tiers(null, labels, groups) } else { 0.0 };
+        let by_degree =
+            if is_open { DegreeLaws::fit(null, labels, groups).saved.max(by_tiers) } else { 0.0 };
         // Tiers need no rates of their own, and it takes a nat to say so.
-        let edges = if observed.tiers { edges.max(-1.0) } else { edges };
+        let edges = if by_tiers > 0.0 { edges.max(-1.0) } else { edges };
         let evidence = edges + marks + by_degree - partition_cost(&blocks.sizes);
         // One group is the null model itself.
         Self {
@@ -107,6 +105,7 @@ impl BlockFit {
             blocks,
             tilt,
             by_degree,
+            by_tiers,
             by_direction,
         }
     }
@@ -129,6 +128,11 @@ impl BlockFit {
     /// The part of the evidence that the direction of the edges between groups gives.
     pub fn by_direction(&self) -> f64 {
         self.by_direction
+    }
+
+    /// The evidence that the groups' degrees give by themselves, where [tiers](Observed::with_tiers) count.
+    pub fn by_tiers(&self) -> f64 {
+        self.by_tiers - partition_cost(&self.blocks.sizes)
     }
 
     /// The counts of the partition.

@@ -1,8 +1,11 @@
 //! What the degrees alone predict.
 
-use sbm_core::{EdgeSource, Error, Partition, Tally};
+use std::sync::OnceLock;
+
+use sbm_core::{EdgeSource, Error, Partition, Tally, UNASSIGNED};
 
 use crate::NEWTON_STEPS;
+use crate::degrees::twins;
 use crate::sides::sides;
 
 /// Degrees are binned four to an octave, by the leading bits of their floats.
@@ -24,6 +27,7 @@ pub struct Null {
     sides: Vec<bool>,
     /// For each two classes, the probability of an edge over the product of their mean degrees.
     affinity: Vec<f64>,
+    twins: OnceLock<Vec<[u32; 2]>>,
 }
 
 /// A group of nodes, as the null model sees it.
@@ -64,7 +68,8 @@ impl Null {
             number as u8
         };
         let classes = degrees.iter().enumerate().map(class).collect();
-        let mut null = Self { degrees, flows, classes, sides, affinity: Vec::new() };
+        let mut null =
+            Self { degrees, flows, classes, sides, affinity: Vec::new(), twins: OnceLock::new() };
         null.affinity = null.solve(&sums);
         Ok(null)
     }
@@ -120,23 +125,39 @@ impl Null {
         self.sides[self.classes[node] as usize]
     }
 
-    /// The share of the variance of `values`, one for each node, that the nodes' degrees, flows and sides
-    /// account for. Nodes count by their degree.
-    pub fn explained(&self, values: impl Iterator<Item = f32>) -> f64 {
+    /// The share of the variance of `values`, one for each node, that the nodes' degrees and sides
+    /// account for, and the share of the rest that their flows do. Nodes count by their degree.
+    pub fn explained(&self, values: &[f32]) -> (f64, f64) {
         let (mut sums, mut squares) = (vec![(f64::MIN_POSITIVE, 0.0); self.sides.len()], 0.0);
-        let (mut along, mut length) = (0.0, f64::MIN_POSITIVE);
-        for (node, ((value, &degree), &class)) in
-            values.zip(&self.degrees).zip(&self.classes).enumerate()
-        {
+        for ((&value, &degree), &class) in values.iter().zip(&self.degrees).zip(&self.classes) {
             let (value, degree) = (f64::from(value), f64::from(degree));
-            let flow = self.flows.get(node).map_or(0.0, |&flow| f64::from(flow));
-            (along, length) = (along + flow * value, length + flow * flow / degree.max(1.0));
             sums[class as usize].0 += degree;
             sums[class as usize].1 += degree * value;
             squares += degree * value * value;
         }
-        (sums.iter().map(|(mass, sum)| sum * sum / mass).sum::<f64>() + along * along / length)
-            / squares
+        let (mut alike, mut rest) = (0.0, f64::MIN_POSITIVE);
+        for pair in if self.is_directed() { self.twins() } else { &[] } {
+            let [a, b] = pair.map(|node| {
+                let (mass, sum) = sums[self.classes[node as usize] as usize];
+                let value = values.get(node as usize).map_or(0.0, |&value| f64::from(value));
+                (value - sum / mass) * f64::from(self.degrees[node as usize]).sqrt()
+            });
+            (alike, rest) = (alike + 2.0 * a * b, rest + a * a + b * b);
+        }
+        (sums.iter().map(|(mass, sum)| sum * sum / mass).sum::<f64>() / squares, alike / rest)
+    }
+
+    /// `partition` after each node has traded its group with one of much the same in- and out-degree.
+    /// Groups that the degrees explain keep their evidence under this, and others lose it.
+    pub fn traded(&self, partition: &Partition) -> Partition {
+        let mut labels = partition.labels().to_vec();
+        labels.resize(self.degrees.len(), UNASSIGNED);
+        self.twins().iter().for_each(|&[a, b]| labels.swap(a as usize, b as usize));
+        Partition::new(labels)
+    }
+
+    fn twins(&self) -> &[[u32; 2]] {
+        self.twins.get_or_init(|| twins(self))
     }
 
     /// The profile of each of the `groups` groups, and then that of all together.

@@ -21,7 +21,7 @@ use sbm_core::{EdgeSource, KnownLabels, Partition};
 use sbm_model::{Observed, Pattern, Tilt};
 
 use crate::detection::Log;
-use crate::policy::{CONVINCING, NEGLIGIBLE, TOO_SMALL};
+use crate::policy::{CONVINCING, DECISIVE, NEGLIGIBLE, TOO_SMALL};
 use crate::{Error, Method, Note, Options, Verdict};
 use candidate::{Candidate, best};
 use spectral::View;
@@ -180,11 +180,17 @@ impl<'a> Search<'a> {
             found.pattern != Pattern::Roles || most < Some(NEGLIGIBLE * found.bound())
         });
         let mut found = best(found);
+        let most = self
+            .log
+            .attempts
+            .iter()
+            .filter(|tried| tried.pattern != Pattern::Roles)
+            .map(|tried| tried.evidence.bound);
+        let is_faint = most.fold(0.0, f64::max) < DECISIVE * self.edges().edge_count() as f64;
         // Faint communities among many short cycles may be a side effect of roles or of direction.
         let is_doubtful =
-            self.loopy && !decisive && (self.shows_roles || self.observed.null().is_directed());
-        let seeks_roles =
-            self.pattern() == Pattern::Roles || auto && self.groups.is_none() && is_doubtful;
+            self.loopy && is_faint && (self.shows_roles || self.observed.null().is_directed());
+        let seeks_roles = self.pattern() == Pattern::Roles || auto && !many && is_doubtful;
         if seeks_roles && method != Method::Bethe {
             found = self.or_roles(found)?;
         }

@@ -1,8 +1,8 @@
 //! What the general block model proposes.
 
 use refine::{BlockMoves, Roles};
-use sbm_core::{Annotated, Partition};
-use sbm_model::{Observed, Pattern};
+use sbm_core::Partition;
+use sbm_model::Pattern;
 
 use super::Search;
 use super::candidate::Candidate;
@@ -40,18 +40,15 @@ impl Search<'_> {
             let (partition, fit) = roles.search(search.observed, &start)?;
             BlockMoves::default().assess(search.observed, partition, fit)
         })?;
-        // Hubs have heavy edges, so marks alone can set apart groups that the degrees explain. They
-        // count once something else has shown that there are roles.
-        let is_asked = self.pattern() == Pattern::Roles;
-        let rival = match self.shows_roles || is_asked && self.shown > 1 {
-            true => refined.fit.evidence(),
-            false => {
-                let unmarked = Annotated::unmarked(self.edges());
-                let plain = Observed::new(&unmarked)?.with_tiers(self.options.roles);
-                plain.fit(&refined.partition, Pattern::Roles)?.evidence()
-            }
-        };
-        if rival <= CONVINCING && (self.groups.is_none() || found.is_some()) {
+        // No null model is exact for hubs and leaves, and groups by degree cost nothing to name. So
+        // roles must lose most of their evidence when nodes of the same degrees trade places.
+        let traded = self.observed.fit(&null.traded(&refined.partition), Pattern::Roles)?;
+        let (is_asked, rival) = (self.pattern() == Pattern::Roles, refined.fit.evidence());
+        let says_more =
+            traded.evidence() < NEGLIGIBLE * rival || refined.fit.by_tiers() > CONVINCING;
+        let is_needed =
+            self.groups.is_some() && (found.is_none() || is_asked && rival > CONVINCING);
+        if !(rival > CONVINCING && says_more || is_needed) {
             return Ok(found);
         }
         let roles = self.logged(refined, ROLES, Refinement::None);

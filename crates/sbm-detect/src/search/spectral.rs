@@ -230,9 +230,15 @@ impl Search<'_> {
         // A layer may as well be the one between communities.
         let is_assortative =
             |mode: &usize| all[*mode].side == Side::Assortative || matches!(view, View::Layer(_));
+        let of_degrees = negative.clone().find(is_assortative).filter(|_| view == View::Edges);
         let says_more = |mode: &usize| {
-            is_assortative(mode) && view == View::Edges
-                || null.explained(spectrum.vector(*mode)) < EXPLAINED
+            // Communities may well differ in their degrees.
+            let is_plain = is_assortative(mode) && view == View::Edges;
+            is_plain && !null.is_directed() || of_degrees == Some(*mode) || {
+                let (by_degree, by_flow) =
+                    null.explained(&spectrum.vector(*mode).collect::<Vec<_>>());
+                (is_plain || by_degree < EXPLAINED.0) && by_flow < EXPLAINED.1
+            }
         };
         let roles: Vec<usize> = negative.filter(says_more).collect();
         let communities: Vec<usize> = roles.iter().copied().filter(is_assortative).collect();
