@@ -1,8 +1,8 @@
 //! What the general block model proposes.
 
 use refine::{BlockMoves, Roles};
-use sbm_core::Partition;
-use sbm_model::Pattern;
+use sbm_core::{Annotated, Partition};
+use sbm_model::{Observed, Pattern};
 
 use super::Search;
 use super::candidate::Candidate;
@@ -40,12 +40,21 @@ impl Search<'_> {
             let (partition, fit) = roles.search(search.observed, &start)?;
             BlockMoves::default().assess(search.observed, partition, fit)
         })?;
+        // Hubs have heavy edges, so marks count only once something else has shown that there are roles.
+        let (is_asked, unmarked) =
+            (self.pattern() == Pattern::Roles, Annotated::unmarked(self.edges()));
+        let is_shown = self.shows_roles || is_asked && self.shown > 1;
+        let judged = if is_shown {
+            self.observed
+        } else {
+            &Observed::new(&unmarked)?.with_tiers(self.options.roles)
+        };
         // No null model is exact for hubs and leaves, and groups by degree cost nothing to name. So
         // roles must lose most of their evidence when nodes of the same degrees trade places.
-        let traded = self.observed.fit(&null.traded(&refined.partition), Pattern::Roles)?;
-        let (is_asked, rival) = (self.pattern() == Pattern::Roles, refined.fit.evidence());
-        let says_more =
-            traded.evidence() < NEGLIGIBLE * rival || refined.fit.by_tiers() > CONVINCING;
+        let fit = judged.fit(&refined.partition, Pattern::Roles)?;
+        let (rival, traded) =
+            (fit.evidence(), judged.fit(&null.traded(&refined.partition), Pattern::Roles)?);
+        let says_more = traded.evidence() < NEGLIGIBLE * rival || fit.by_tiers() > CONVINCING;
         let is_needed =
             self.groups.is_some() && (found.is_none() || is_asked && rival > CONVINCING);
         if !(rival > CONVINCING && says_more || is_needed) {
