@@ -87,6 +87,30 @@ def scaling(bench: Bench) -> None:
         row(name, f"{1e3 * ours:.1f}", f"{1e3 * imports:.0f}", f"{imports / ours:.0f}")
 
 
+def kinds(bench: Bench) -> None:
+    heading("Kinds of edge, 10⁶ nodes of degree 10", "input", "s", "MB", "overlap", "over plain")
+    size = "planted --nodes 1000000 --degree 10"
+    blocks, noise = f"{size} -k 4 --snr 3", f"{size} --snr 0"
+    rows = [
+        ("4 blocks, plain", blocks, ""),
+        ("with random signs", f"{blocks} --signs 0.5", ""),
+        ("with random layers", f"{blocks} --layers 0.5", "--layer layer"),
+        ("with random directions", f"{blocks} --cycle 0.5", "--directed"),
+        ("in two modes", f"{blocks} --two-mode", ""),
+        ("as roles", blocks, "--roles"),
+        ("2 groups in the signs alone", f"{noise} --signs 0.75", ""),
+        ("2 groups in the layers alone", f"{noise} --layers 0.75", "--layer layer"),
+        ("3 groups in the direction alone", f"{noise} -k 3 --cycle 0.9", "--directed"),
+    ]
+    plain = 0.0
+    for name, model, flags in rows:
+        graph = bench.generated(name, model)
+        cost = bench.detect(graph, flags)
+        plain = plain or cost.seconds
+        own = f"{cost.seconds:.2f}", f"{cost.megabytes:.0f}", bench.score(graph, "overlap")
+        row(name, *own, f"{cost.seconds / plain:.2f}")
+
+
 def script(name: str, takes_folder: bool = False) -> Callable[[Bench], None]:
     """A table that has a script of its own."""
 
@@ -110,6 +134,7 @@ TABLES: dict[str, Callable[[Bench], None]] = {
     "challenge": challenge,
     "known": known,
     "scaling": scaling,
+    "kinds": kinds,
     "features": features.table,
     "read": script("read_peers.py", takes_folder=True),
     "points": script("point_peers.py"),

@@ -16,7 +16,7 @@ pub enum Method {
     Triplet,
     /// The eigenvectors of the Bethe Hessian.
     Bethe,
-    /// Multilevel moves.
+    /// Multilevel moves, or for roles splits and mergers.
     Multilevel,
     /// The convex relaxation, for up to 4,000 nodes, with a proof of optimality where it can.
     Convex,

@@ -64,7 +64,10 @@ impl Graph {
     }
 }
 
-fn gathered<A: Sync, T: Send>(arcs: &[A], part: impl Fn(&A) -> T + Send + Sync) -> Vec<T> {
+pub(super) fn gathered<A: Sync, T: Send>(
+    arcs: &[A],
+    part: impl Fn(&A) -> T + Send + Sync,
+) -> Vec<T> {
     let mut parts = reserved(arcs.len());
     parts.par_extend(arcs.par_iter().with_min_len(ARCS_PER_BUCKET).map(part));
     parts

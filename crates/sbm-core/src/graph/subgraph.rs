@@ -1,7 +1,8 @@
 use rayon::prelude::*;
 
+use super::build::gathered;
 use super::{Graph, Weights};
-use crate::memory::{filled, split_by};
+use crate::memory::{filled, split_by, zeroed};
 use crate::{EdgeSource, Error, UNASSIGNED};
 
 const NODES_PER_TASK: usize = 4096;
@@ -36,19 +37,50 @@ impl Graph {
             offsets[node + 1] += offsets[node];
         }
 
-        let mut targets = filled(0, offsets[nodes.len()] as usize);
+        if self.weights.is_none() && self.headings.is_none() && self.layers.is_none() {
+            let targets = self.sorted_rows(nodes, &numbers, &offsets, |target, _| target);
+            return Ok(Self::plain(offsets, targets));
+        }
+        // Each arc takes its old position along.
+        let arcs = self.sorted_rows(nodes, &numbers, &offsets, |target, arc| {
+            u64::from(target) << 32 | arc as u64
+        });
+        let old = |arc: &u64| *arc as u32 as usize;
+        Ok(Self {
+            targets: gathered(&arcs, |arc| (arc >> 32) as u32),
+            weights: self
+                .weights
+                .as_ref()
+                .map(|weights| Weights::new(gathered(&arcs, |arc| weights.given[old(arc)]))),
+            headings: self.headings().map(|headings| gathered(&arcs, |arc| headings[old(arc)])),
+            layers: self.layers().map(|layers| gathered(&arcs, |arc| layers[old(arc)])),
+            offsets,
+        })
+    }
+
+    /// The `entry` of each arc among `nodes`, from its target's new number and its old position.
+    fn sorted_rows<T: Copy + Default + Ord + Send>(
+        &self,
+        nodes: &[u32],
+        numbers: &[u32],
+        offsets: &[u32],
+        entry: impl Fn(u32, usize) -> T + Sync,
+    ) -> Vec<T> {
+        let mut entries = zeroed(offsets[nodes.len()] as usize);
         let lengths = (0..nodes.len()).step_by(NODES_PER_TASK).map(|first| {
             (offsets[(first + NODES_PER_TASK).min(nodes.len())] - offsets[first]) as usize
         });
-        let pieces = split_by(&mut targets, lengths).into_par_iter();
+        let pieces = split_by(&mut entries, lengths).into_par_iter();
         pieces.zip(nodes.par_chunks(NODES_PER_TASK)).for_each(|(piece, nodes)| {
             // Sorting in a second pass lets the random reads of the first overlap.
             let mut ends = Vec::with_capacity(nodes.len());
             let mut end = 0;
             for &node in nodes {
-                for target in renumbered(node).filter(|&v| v != UNASSIGNED) {
-                    piece[end] = target;
-                    end += 1;
+                for (arc, &old) in self.arcs(node as usize).zip(self.neighbors(node as usize)) {
+                    if numbers[old as usize] != UNASSIGNED {
+                        piece[end] = entry(numbers[old as usize], arc);
+                        end += 1;
+                    }
                 }
                 ends.push(end);
             }
@@ -57,23 +89,7 @@ impl Graph {
                 end
             });
         });
-
-        let mut graph = Self::plain(offsets, targets);
-        let weights = self.weights.as_ref().map(|weights| &weights.given[..]);
-        if weights.is_some() || self.headings.is_some() || self.layers.is_some() {
-            let rows = nodes.par_iter().enumerate().flat_map_iter(|(number, &node)| {
-                graph.neighbors(number).iter().map(move |&target| {
-                    let row = self.neighbors(node as usize);
-                    self.offsets[node as usize]
-                        + row.partition_point(|&v| v < nodes[target as usize]) as u32
-                })
-            });
-            let sources: Vec<u32> = rows.collect();
-            graph.weights = weights.map(|weights| Weights::new(picked(weights, &sources)));
-            graph.headings = self.headings().map(|headings| picked(headings, &sources));
-            graph.layers = self.layers().map(|layers| picked(layers, &sources));
-        }
-        Ok(graph)
+        entries
     }
 }
 
@@ -102,10 +118,6 @@ impl dyn EdgeSource + '_ {
 
 fn push<T>(column: &mut Option<Vec<T>>, value: Option<T>) {
     value.into_iter().for_each(|value| column.get_or_insert_default().push(value));
-}
-
-fn picked<T: Copy + Send + Sync>(column: &[T], arcs: &[u32]) -> Vec<T> {
-    arcs.par_iter().with_min_len(NODES_PER_TASK).map(|&arc| column[arc as usize]).collect()
 }
 
 #[cfg(test)]
