@@ -68,3 +68,25 @@ fn a_result_whose_sides_share_ids_is_read_back() {
         assert!(run.stderr.contains("continuing from 80 vectors"), "{}", run.stderr);
     }
 }
+
+#[test]
+fn the_report_says_what_each_layer_sign_and_direction_gives() {
+    let folder = Folder::new();
+    let model = "planted -n 1500 -k 3 --degree 20 --snr 0 --signs 0.9 --layers 0.5 --cycle 0.9";
+    folder.run(&format!("generate {model} -o g.tsv")).ok();
+    folder.run("detect g.tsv --directed --layer layer --report r.json --plot p.svg -o r.tsv").ok();
+    let report: serde_json::Value =
+        serde_json::from_slice(&std::fs::read(folder.path("r.json")).unwrap()).unwrap();
+    let number = |pointer: &str| report.pointer(pointer).unwrap().as_f64().unwrap();
+    assert_eq!(
+        (&report["layers"][1]["name"], &report["signs"][1]["name"]),
+        (&"1".into(), &"negative".into())
+    );
+    assert_eq!(number("/layers/0/edges") + number("/layers/1/edges"), number("/input/edges"));
+    assert!(number("/signs/0/inside") > 0.75 && number("/signs/1/inside") < 0.1);
+    assert!((number("/layers/0/inside") - number("/layers/0/chance")).abs() < 0.03);
+    let [there, back] = ["0/1", "1/0"].map(|cell| number(&format!("/model/block_edges/{cell}")));
+    assert!(there.max(back) > 6.0 * there.min(back) && number("/model/direction_evidence") > 1e3);
+    let picture = std::fs::read_to_string(folder.path("p.svg")).unwrap();
+    assert!(picture.contains("senders") && picture.contains("enmity"));
+}
