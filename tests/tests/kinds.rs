@@ -4,7 +4,7 @@ use ndarray::Array2;
 use rand::Rng;
 use rand_distr::StandardNormal;
 use sbm_core::random::{self, Stream};
-use sbm_core::{Graph, KnownLabels, Partition, Scores};
+use sbm_core::{Graph, KnownLabels, Partition, Scores, UNASSIGNED};
 use sbm_detect::{Detection, Detector, Pattern, Verdict};
 use sbm_model::{KindFit, Pooled};
 use sbm_tests::families::{self, FAMILIES, Truth, graph, pairs_where};
@@ -111,28 +111,83 @@ fn each_kind_works_with_each_guide_and_streamed() {
     }
 }
 
+/// Correlations over 100 days, to so many `decimals`. Each series follows the factor of its group, if it has one.
+fn correlations(groups: &Partition, strength: f64, decimals: i32) -> Graph {
+    let rng = &mut rng(3);
+    let mut normal = || rng.sample::<f64, _>(StandardNormal);
+    let factors = Array2::from_shape_simple_fn((groups.community_count(), 100), &mut normal);
+    let value = |(row, day)| {
+        groups.get(row).map_or(0.0, |group| strength * factors[(group as usize, day)]) + normal()
+    };
+    let mut table = Array2::from_shape_fn((groups.node_count(), 100), value);
+    for mut row in table.rows_mut() {
+        row -= row.mean().unwrap();
+        row /= row.dot(&row).sqrt();
+    }
+    let (products, unit) = (table.dot(&table.t()), 10_f64.powi(decimals));
+    Graph::try_from(&(&products + &products.t()).mapv(|twice| (twice / 2.0 * unit).round()))
+        .unwrap()
+}
+
 #[test]
 fn a_correlation_matrix_gives_its_groups() {
-    for (groups, series, strength) in [(3, 90, 1.0), (40, 600, 0.8), (80, 800, 1.0), (1, 90, 0.0)] {
-        let rng = &mut rng(3);
-        let factors =
-            Array2::from_shape_simple_fn((groups, 200), || rng.sample::<f64, _>(StandardNormal));
-        let value = |(row, day)| {
-            strength * factors[(row % groups, day)] + rng.sample::<f64, _>(StandardNormal)
-        };
-        let mut table = Array2::from_shape_fn((series, 200), value);
-        for mut row in table.rows_mut() {
-            row -= row.mean().unwrap();
-            row /= row.dot(&row).sqrt();
-        }
-        let products = table.dot(&table.t());
-        let found = detect(&Graph::try_from(&(&products + &products.t())).unwrap());
-        assert_eq!(
-            found.partition(),
-            &by(series as u32, |node| node % groups as u32).canonical(),
-            "{groups}"
-        );
+    for (groups, series) in [(3, 90), (40, 600), (80, 800)] {
+        let truth = by(series, |node| node % groups);
+        assert_eq!(detect(&correlations(&truth, 1.2, 6)).partition(), &truth, "{groups}");
     }
+}
+
+#[test]
+fn unrelated_series_make_no_groups() {
+    for decimals in [6, 1] {
+        let found = detect(&correlations(&by(200, |_| UNASSIGNED), 0.0, decimals));
+        assert_eq!((found.verdict(), found.communities()), (Verdict::Random, 1));
+    }
+    for modules in [1, 4] {
+        let truth = by(300, |node| if node < 20 * modules { node / 20 } else { UNASSIGNED });
+        assert_eq!(detect(&correlations(&truth, 1.2, 6)).partition(), &truth);
+    }
+}
+
+#[test]
+fn popular_bills_are_no_party() {
+    let table = graph(&pairs_where(400, |bill, member| member < 100 && bill >= 100));
+    let sign = |yes: bool| if yes { 1.0 } else { -1.0 };
+    let popular = weighted(&table, 1, |rng, _, bill| sign(rng.gen_bool(f64::from(bill) / 420.0)));
+    assert_eq!(detect(&popular).verdict(), Verdict::Random);
+    // Half of the bills divide the parties, and on the rest they agree.
+    let voted = weighted(&table, 1, |rng, member, bill| {
+        sign((bill >> u32::from(member < 55) & 1 == 1) == rng.gen_bool(0.9))
+    });
+    let found = detect(&voted);
+    let members = Partition::new(found.partition().labels()[..100].to_vec()).canonical();
+    assert_eq!(
+        (members, found.pattern()),
+        (by(100, |member| u32::from(member >= 55)), Pattern::Communities)
+    );
+}
+
+#[test]
+fn known_labels_do_no_harm_where_only_weights_tell() {
+    let (rng, truth) = (&mut rng(9), by(600, |node| node % 3));
+    let dense = graph(&pairs_where(600, |_, _| rng.gen_bool(0.05)));
+    let graph = weighted(&dense, 2, |rng, u, v| {
+        rng.gen_range(1.0..5.0) + if u % 3 == v % 3 { 3.0 } else { 0.0 }
+    });
+    let known =
+        KnownLabels::new((0..600).map(|node| (node < 18).then_some(node % 3)).collect::<Vec<_>>());
+    assert!(overlap(&Detector::default().known(&known).detect(&graph).unwrap(), &truth) > 0.98);
+}
+
+#[test]
+fn a_small_core_is_cut_off_whole() {
+    let (rng, truth) = (&mut rng(10), by(500, |node| u32::from(node < 50)));
+    let edges = pairs_where(500, |u, v| {
+        rng.gen_bool([0.005, 0.06, 0.5][usize::from(u < 50) + usize::from(v < 50)])
+    });
+    let found =
+        Detector::default().roles(true).detect(&Graph::from_edges(500, &edges).unwrap()).unwrap();
+    assert!(found.communities() == 2 && overlap(&found, &truth) > 0.97);
 }
 
 #[test]

@@ -167,7 +167,7 @@ impl Climb<'_> {
         Ok(best)
     }
 
-    /// Cuts each group at the mean of a number, largest first while there is room for more.
+    /// Cuts each group in two by a number, largest first while there is room for more.
     fn split(&self, partition: &Partition, cut: Cut, seed: u64) -> Result<Partition, Error> {
         let (level, nodes) = (&self.level, 0..partition.node_count());
         let mut values: Vec<f32> = match cut {
@@ -204,9 +204,13 @@ impl Climb<'_> {
                 standardise(&mut values, partition);
             }
         }
+        let borders = borders(&values, partition);
         let room = (Roles::MOST - partition.community_count()) as u32;
-        let half =
-            |node| partition.get(node).map(|group| (group, group < room && values[node] > 0.0));
+        let half = |node| {
+            partition
+                .get(node)
+                .map(|group| (group, group < room && values[node] > borders[group as usize]))
+        };
         Ok(Partition::from_keys(nodes.map(half)).canonical())
     }
 }
@@ -228,6 +232,23 @@ fn standardise(values: &mut [f32], partition: &Partition) {
         let deviation = (squares / n - (sum / n).powi(2)).max(f64::EPSILON).sqrt();
         values[node] = ((f64::from(values[node]) - sum / n) / deviation) as f32;
     }
+}
+
+/// For each group, the value halfway between the means on its two sides, so that a small tier is cut off whole.
+fn borders(values: &[f32], partition: &Partition) -> Vec<f32> {
+    let mut borders = vec![0.0; partition.community_count()];
+    for _ in 0..2 * POWER_STEPS {
+        let mut sides = vec![[(0.0, f32::MIN_POSITIVE); 2]; borders.len()];
+        for (value, group) in
+            partition.assigned().map(|(node, group)| (values[node], group as usize))
+        {
+            let side = &mut sides[group][usize::from(value > borders[group])];
+            *side = (side.0 + value, side.1 + 1.0);
+        }
+        borders =
+            sides.iter().map(|[low, high]| (low.0 / low.1).midpoint(high.0 / high.1)).collect();
+    }
+    borders
 }
 
 /// The group that each ends up in, after the `mergers` of distinct pairs that lose the least evidence, roughly.

@@ -82,6 +82,13 @@ pub enum Note {
     BeatsRewiring,
     /// The weights are like correlations between few observations, and the groups are within their noise.
     SamplingNoise,
+    /// In such weights, some nodes resemble no group more than noise does, and have no community.
+    Unrelated {
+        /// How many.
+        nodes: usize,
+    },
+    /// Weights, signs or layers differ from node to node and not from group to group, and were left out.
+    OnlyTendencies,
     /// Nodes with edges have no community, because no known node is in their component.
     Unreached {
         /// How many.
@@ -119,6 +126,13 @@ impl fmt::Display for Note {
             Self::SamplingNoise => write!(
                 f,
                 "these weights behave like correlations, and unrelated series with as few observations would show groups as clear"
+            ),
+            Self::Unrelated { nodes } => {
+                write!(f, "nodes that resemble no group more than unrelated series would: {nodes}")
+            }
+            Self::OnlyTendencies => write!(
+                f,
+                "weights, signs or layers were left out, as they only show each node's own tendency, such as being liked by all"
             ),
             Self::Unreached { nodes } => write!(f, "nodes that no known label reaches: {nodes}"),
             Self::Exact(caveat) => caveat.fmt(f),

@@ -107,8 +107,9 @@ pub(crate) const NEGLIGIBLE: f64 = 0.5;
 /// A pair of modes of the direction shows three groups in a cycle. Up to this many more are tried.
 pub(crate) const HIDDEN_STAGES: usize = 3;
 
-/// A graph with this share of all pairs is a table, such as one of correlations.
-pub(crate) const COMPLETE: f64 = 0.9;
+/// A graph with this share of all pairs is a table, such as one of similarities. With signs, so is one
+/// with the second share.
+pub(crate) const COMPLETE: (f64, f64) = (0.9, 0.3);
 
 /// Below this skew a table's weights are as good as independent. It is that of 100 observations for
 /// each series.

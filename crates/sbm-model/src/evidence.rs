@@ -38,7 +38,7 @@ pub struct BlockFit {
     blocks: Blocks,
     tilt: Tilt,
     evidence: f64,
-    /// The part of it that the degrees give.
+    /// The naming that the degrees give away, which belief propagation counts by itself.
     by_degree: f64,
     by_tiers: f64,
     by_direction: f64,
@@ -94,11 +94,10 @@ impl BlockFit {
         let (labels, groups) = (partition.labels(), blocks.groups());
         let is_open = pattern == Pattern::Roles && blocks.is_dense();
         let by_tiers = if is_open && observed.tiers { tiers(null, labels, groups) } else { 0.0 };
-        let by_degree =
-            if is_open { DegreeLaws::fit(null, labels, groups).saved.max(by_tiers) } else { 0.0 };
+        let by_degree = if is_open { DegreeLaws::fit(null, labels, groups).saved } else { 0.0 };
         // Tiers need no rates of their own, and it takes a nat to say so.
         let edges = if by_tiers > 0.0 { edges.max(-1.0) } else { edges };
-        let evidence = edges + marks + by_degree - partition_cost(&blocks.sizes);
+        let evidence = edges + marks + by_degree.max(by_tiers) - partition_cost(&blocks.sizes);
         // One group is the null model itself.
         Self {
             evidence: if blocks.occupied() > 1 { evidence } else { 0.0 },

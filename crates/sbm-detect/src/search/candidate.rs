@@ -5,7 +5,7 @@ use sbm_core::{Partition, UNASSIGNED};
 use sbm_model::Pattern;
 
 use super::Search;
-use crate::policy::{CONVINCING, DECISIVE, KEPT, MAJORITY_ROUNDS, SETTLED_DOUBT};
+use crate::policy::{CONVINCING, DECISIVE, KEPT, MAJORITY_ROUNDS, NEGLIGIBLE, SETTLED_DOUBT};
 use crate::{Attempt, Error, Method, Proof, Refinement};
 
 /// Where a partition came from, and what its groups may be.
@@ -93,10 +93,10 @@ impl Search<'_> {
         }
         let polished = self.polish((moved.method, moved.pattern), &moved.refined.partition)?;
         // Belief propagation assumes a tree. Among many short cycles it can drift to a worse fit.
-        let is_firm =
-            self.is_decisive(&moved) || moved.is_convincing() && !polished.refined.converged;
-        let has_drifted =
-            self.known.is_none() && is_firm && polished.bound() < KEPT * moved.bound();
+        let is_firm = self.is_decisive(&moved) || !polished.refined.converged;
+        let least = if is_firm { KEPT } else { NEGLIGIBLE * f64::from(self.loopy) };
+        let is_judged = self.known.is_none() && moved.is_convincing() && least > 0.0;
+        let has_drifted = is_judged && polished.bound() < least * moved.bound();
         Ok(if is_auto && has_drifted { moved } else { polished })
     }
 
@@ -106,7 +106,7 @@ impl Search<'_> {
     }
 
     /// The groups that match no class give way, and the classes spread into their nodes.
-    fn named(&self, start: &Partition) -> Result<Partition, Error> {
+    pub(super) fn named(&self, start: &Partition) -> Result<Partition, Error> {
         let Some((known, groups)) = self.known.zip(self.groups) else { return Ok(start.clone()) };
         let aligned = start.aligned_with(known.partition())?;
         let label =

@@ -6,7 +6,7 @@ use sbm_model::Pattern;
 
 use super::Search;
 use super::candidate::{Candidate, Origin, best};
-use crate::policy::{BARELY_INFORMED, CONVINCING, MISTAKES};
+use crate::policy::{BARELY_INFORMED, CONVINCING, KEPT, MISTAKES, NEGLIGIBLE};
 use crate::{Error, Method, Refinement};
 
 const SPREAD: Origin = (Method::Spread, Pattern::Communities);
@@ -35,20 +35,24 @@ impl Search<'_> {
             return best(found).ok_or(Error::NothingKnown);
         }
         let tree_like = auto && !self.loopy;
-        // Diffusion follows the weights, and is blind to what the other marks say.
-        let is_open = tree_like || auto && self.has_other_marks();
         if let Some((pattern, start)) =
-            is_open.then(|| self.by_exact_spectrum(classes)).transpose()?.flatten()
+            tree_like.then(|| self.by_exact_spectrum(classes)).transpose()?.flatten()
         {
             let (origin, start) =
                 ((Method::Bethe, pattern), start.aligned_with(known.partition())?);
             // Most sets of known nodes settle the names even if the start is taken for a poor one.
-            let settled = tree_like
-                && rightly_named(known, &start, |_| BARELY_INFORMED).iter().all(|&p| p == 1.0);
+            let settled =
+                rightly_named(known, &start, |_| BARELY_INFORMED).iter().all(|&p| p == 1.0);
             let free = (!settled).then(|| self.unpinned(origin, &start)).transpose()?;
-            if free.as_ref().is_none_or(|free| tree_like || blocks_predict(known, free)) {
-                return self.pinned(origin, &start, known, free);
-            }
+            return self.pinned(origin, &start, known, free);
+        }
+        // Diffusion is all but blind to what marks and direction say.
+        let is_marked = self.observed.law().marks() > 1 || self.observed.null().is_directed();
+        if auto
+            && is_marked
+            && let Some(found) = self.named_after(known)?
+        {
+            return Ok(found);
         }
         let weights = self.observed.given();
         let (diffused, confidence) = self.timed("spread", |_| refine::diffuse(weights, known))?;
@@ -64,9 +68,26 @@ impl Search<'_> {
         Ok(found)
     }
 
-    fn has_other_marks(&self) -> bool {
-        let law = self.observed.law();
-        law.is_signed() || law.layers().next().is_some() || self.observed.null().is_directed()
+    /// The groups that are found without the `known` labels, if those bear them out.
+    fn named_after(&mut self, known: &KnownLabels) -> Result<Option<Candidate>, Error> {
+        let pinned = self.known.take();
+        let free = self.propose();
+        self.known = pinned;
+        let mut free = free?;
+        free.refined.partition = free.refined.partition.aligned_with(known.partition())?;
+        let all = known.partition().assigned();
+        let right = all.clone().filter(|&(node, class)| free.refined.partition[node] == class);
+        let agrees = right.count() as f64 >= KEPT * all.count() as f64
+            || blocks_predict(known, &free.refined);
+        if !(agrees && free.refined.evidence().nats() > CONVINCING) {
+            return Ok(None);
+        }
+        let (origin, start) = ((free.method, free.pattern), free.refined.partition.clone());
+        let found = self.pinned(origin, &start, known, Some(free.refined.clone()))?;
+        match free.is_convincing() && found.bound() < NEGLIGIBLE * free.bound() {
+            true => self.refined(Refinement::Moves, origin, &self.named(&start)?).map(Some),
+            false => Ok(Some(found)),
+        }
     }
 
     /// The model let loose without the known labels.

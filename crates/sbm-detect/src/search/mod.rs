@@ -14,10 +14,11 @@ mod roles;
 mod sampling;
 mod shape;
 mod spectral;
+mod tendency;
 
 use std::time::Instant;
 
-use sbm_core::{EdgeSource, KnownLabels, Partition};
+use sbm_core::{Annotated, EdgeSource, KnownLabels, Partition, UNASSIGNED};
 use sbm_model::{Observed, Pattern, Tilt};
 
 use crate::detection::Log;
@@ -112,14 +113,24 @@ impl<'a> Search<'a> {
         };
         let is_free =
             self.groups.is_none() && self.options.resolution.is_none() && !self.options.is_exact();
-        let is_noise = self.timed("sampling", |search| search.is_sampling_noise(&found))?;
-        self.log.notes.extend(is_noise.then_some(Note::SamplingNoise));
-        let (mut chosen, other_level) = match is_free {
-            true if is_noise => (self.undivided(&self.edges().components()?)?, None),
+        if is_free && self.timed("tendencies", |search| search.rests_on_tendencies(&found))? {
+            return self.without_marks(start);
+        }
+        let (mut chosen, mut other_level) = match is_free {
             true => self.choose_level(found)?,
             false => (found, None),
         };
-        let verdict = if is_noise { Verdict::Random } else { self.verdict(is_free, &chosen)? };
+        let mut verdict = self.verdict(is_free, &chosen)?;
+        let kept =
+            self.timed("sampling", |search| search.beyond_sampling(&chosen.refined.partition))?;
+        let is_noise = kept.as_ref().is_some_and(|kept| kept.occupied() == 0);
+        if is_noise {
+            verdict = Verdict::Random;
+            self.log.notes.push(Note::SamplingNoise);
+        }
+        if is_noise && is_free {
+            (chosen, other_level) = (self.undivided(&self.edges().components()?)?, None);
+        }
         if let Some(start) = start.filter(|_| self.known.is_none()) {
             chosen = self.prefer_earlier(start, chosen, !is_free || verdict != Verdict::Random)?;
         }
@@ -129,11 +140,29 @@ impl<'a> Search<'a> {
         let shown = shown.filter(|_| chosen.is_convincing());
         let mut chosen =
             self.timed("shape", |search| search.shape(chosen, classes.unwrap_or(0)))?;
+        if let Some(kept) = kept.filter(|_| is_free && !is_noise) {
+            let labels = chosen.refined.partition.labels().iter().enumerate();
+            let labels = labels.map(|(node, &label)| kept.get(node).map_or(UNASSIGNED, |_| label));
+            (chosen.refined.partition, other_level) = (Partition::new(labels.collect()), None);
+            self.log.notes.push(Note::Unrelated {
+                nodes: self.observed.null().nodes() - kept.assigned().count(),
+            });
+        }
         if is_free && verdict == Verdict::Random {
             chosen.refined.confidence.fill(f32::NAN);
         }
         let is_signed = self.observed.law().is_signed();
         Ok(Outcome { chosen, other_level, verdict, is_signed, shown, log: self.log })
+    }
+
+    /// The free search once more, on the bare edges.
+    fn without_marks(self, start: Option<&Partition>) -> Result<Outcome, Error> {
+        let unmarked = Annotated::unmarked(self.edges());
+        let observed = Observed::new(&unmarked)?.with_tiers(self.options.roles);
+        let mut search = Search::new(self.options, &observed, self.whole, None, None);
+        search.log =
+            Log { notes: vec![Note::OnlyTendencies], phases: self.log.phases, ..Log::default() };
+        Ok(Outcome { is_signed: self.observed.law().is_signed(), ..search.run(start, None)? })
     }
 
     /// The best of what the methods propose. A cheap trial decides which goes first, and the other
@@ -245,8 +274,7 @@ impl<'a> Search<'a> {
 
     fn without_isolated(&self, partition: &Partition) -> Partition {
         let label = |node| partition.get(node).filter(|_| self.edges().degree(node) > 0);
-        let labels =
-            (0..partition.node_count()).map(|node| label(node).unwrap_or(sbm_core::UNASSIGNED));
+        let labels = (0..partition.node_count()).map(|node| label(node).unwrap_or(UNASSIGNED));
         Partition::new(labels.collect()).canonical()
     }
 

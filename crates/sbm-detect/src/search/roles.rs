@@ -55,8 +55,8 @@ impl Search<'_> {
         let (rival, traded) =
             (fit.evidence(), judged.fit(&null.traded(&refined.partition), Pattern::Roles)?);
         let says_more = traded.evidence() < NEGLIGIBLE * rival || fit.by_tiers() > CONVINCING;
-        let is_needed =
-            self.groups.is_some() && (found.is_none() || is_asked && rival > CONVINCING);
+        let is_needed = self.groups.is_some()
+            && (found.is_none() || is_asked && (rival > CONVINCING || self.shown < 2));
         if !(rival > CONVINCING && says_more || is_needed) {
             return Ok(found);
         }
@@ -69,6 +69,7 @@ impl Search<'_> {
                 !self.loopy
                     && found.communities() == roles.communities()
                     && found.bound() > KEPT * rival
+                    && self.shown > 1
             }
         };
         found.filter(stands).map_or_else(|| self.polish_moved(roles), Ok).map(Some)

@@ -1,69 +1,129 @@
-//! The test for tables of correlations or similarities: are the groups more than sampling noise?
+//! The test for tables of correlations or similarities: which groups are more than sampling noise?
 //!
 //! The model takes weights to be independent. Correlations from few observations are not: two series
-//! that resemble a third resemble each other, even if all are noise. That skews the spectrum, whose
-//! edge moves from 2 to 2 + skew deviations (Marchenko and Pastur, 1967).
+//! that resemble a third resemble each other, even if all are noise. That skews the spectrum by the root
+//! of the series for each observation (Marchenko and Pastur, 1967), which tells how many there were.
 
 use sbm_core::random::mix;
-use sbm_core::{Partition, Rows};
-use sbm_model::Blocks;
+use sbm_core::{Annotated, EdgeSource, Partition, Rows, UNASSIGNED};
+use sbm_model::partition_cost;
 
 use super::Search;
-use super::candidate::Candidate;
 use crate::Error;
-use crate::policy::{COMPLETE, LEAST_SKEW, TOO_SMALL};
+use crate::policy::{COMPLETE, CONVINCING, KEPT, LEAST_SKEW, TOO_SMALL};
 
 /// Random vectors that measure the skew, to about 0.5/√n.
 const PROBES: usize = 32;
-const POWER_STEPS: usize = 40;
+/// A group that has taken in unrelated series sheds its loosest members this many times.
+const TRIMS: usize = 8;
 
 impl Search<'_> {
-    /// Whether the strongest contrast between the groups lies within the noise that they leave.
-    pub(super) fn is_sampling_noise(&self, found: &Candidate) -> Result<bool, Error> {
+    /// `groups` without the nodes that are only in them by sampling noise; none if there are no such nodes.
+    pub(super) fn beyond_sampling(&self, groups: &Partition) -> Result<Option<Partition>, Error> {
         let (nodes, edges) = (self.observed.null().nodes() as f64, self.edges().edge_count());
-        let (blocks, law) = (found.refined.fit.blocks(), self.observed.law());
-        let is_table = edges > TOO_SMALL && 2.0 * edges as f64 > COMPLETE * nodes * (nodes - 1.0);
-        if !(is_table && law.is_weighted() && blocks.is_dense() && blocks.occupied() > 1) {
-            return Ok(false);
+        let law = self.observed.law();
+        // Correlations that are rounded to 0 are no edges.
+        let least = if law.is_signed() { COMPLETE.1 } else { COMPLETE.0 };
+        let is_table = edges > TOO_SMALL && 2.0 * edges as f64 > least * nodes * (nodes - 1.0);
+        if !(is_table && law.is_weighted() && groups.occupied() > 1)
+            || self.observed.null().is_bipartite()
+        {
+            return Ok(None);
         }
-        let mean = |cell: usize| {
-            let by_mark = || blocks.by_mark(cell / blocks.groups(), cell % blocks.groups());
-            by_mark().zip(law.scores()).map(|(n, score)| n * score).sum::<f64>()
-                / by_mark().sum::<f64>().max(1.0)
+        // Sizes matter in a correlation, and other weights may have any law.
+        let table = match law.is_signed() {
+            true => self.observed.typical_weights()?,
+            false => Annotated::weights(self.edges(), |rows, _, arc| {
+                law.scores()[rows.mark(arc)] as f32
+            })?,
         };
-        let means: Vec<f64> = (0..blocks.groups().pow(2)).map(mean).collect();
-        let (variance, skew) = self.residuals(&found.refined.partition, &means, blocks.groups())?;
-        let (contrast, edge) =
-            (strongest(blocks, &means), (variance * nodes).sqrt() * (2.0 + skew));
-        tracing::debug!(
-            "the contrast is {:.2} of the edge of noise whose skew is {skew:.2}",
-            contrast / edge
-        );
-        Ok(skew > LEAST_SKEW && contrast < edge)
+        let table: &dyn EdgeSource = &table;
+        let sums = table
+            .per_node(|rows, node| rows.arcs(node).map(|arc| rows.weight(arc)).sum::<f32>())?;
+        let mean = sums.iter().sum::<f32>() / (nodes * (nodes - 1.0)) as f32;
+        let own = |node: usize| sums[node] / (nodes - 1.0) as f32 - mean / 2.0;
+        let centred = Annotated::weights(table, |rows, node, arc| {
+            rows.weight(arc) - own(node) - own(rows.targets[arc] as usize)
+        })?;
+        let mut links = inside(&centred, groups)?;
+        let offsets: Vec<f32> = (0..sums.len()).map(|node| own(node) - mean / 2.0).collect();
+        let (variance, skew) = self.noise(&centred, groups, &links, &offsets)?;
+        // Structure that the groups leave adds to the skew. But no correlation is above 1, and those of
+        // unrelated series have a variance of one over the observations.
+        let largest = table.per_node(|rows, node| {
+            rows.arcs(node).map(|arc| rows.weight(arc)).fold(0.0, f32::max)
+        })?;
+        let largest =
+            f64::from(largest.into_iter().fold(0.0, f32::max)) * f64::from(law.is_signed());
+        let observations = (nodes / (skew * skew)).max(largest * largest / variance);
+        tracing::debug!("as if from {observations:.0} observations; the skew is {skew:.2}");
+        // The mean of a group's series has 1 + x times the variance that unrelated ones would give it.
+        let net = |(size, sum): (usize, f64)| {
+            let size = size as f64;
+            let x =
+                (sum / (size * (1.0 - size / nodes) * (variance * observations).sqrt())).max(0.0);
+            observations / 2.0 * (x - x.ln_1p()) - partition_cost(&[size, nodes - size])
+        };
+        // One node has no pairs to judge.
+        let all = groups.sizes().into_iter().zip(totals(groups, &links));
+        if skew < LEAST_SKEW || all.filter(|group| group.0 > 1).all(|group| net(group) > CONVINCING)
+        {
+            return Ok(None);
+        }
+        let (mut rest, mut kept) = (groups.labels().to_vec(), vec![UNASSIGNED; links.len()]);
+        let mut best = vec![CONVINCING; groups.community_count()];
+        for _ in 0..TRIMS {
+            let trimmed = Partition::new(rest.clone());
+            links = inside(&centred, &trimmed)?;
+            let all: Vec<_> = trimmed.sizes().into_iter().zip(totals(&trimmed, &links)).collect();
+            let nets: Vec<f64> = all.iter().copied().map(net).collect();
+            for (node, group) in groups.assigned().map(|(node, group)| (node, group as usize)) {
+                kept[node] =
+                    if nets.get(group) > Some(&best[group]) { rest[node] } else { kept[node] };
+                let least = all.get(group).map_or(0.0, |&(size, sum)| KEPT * sum / size as f64);
+                rest[node] = if f64::from(links[node]) > least { rest[node] } else { UNASSIGNED };
+            }
+            best.iter_mut().zip(nets).for_each(|(best, net)| *best = best.max(net));
+        }
+        Ok(Some(Partition::new(kept)))
     }
 
-    /// The variance of the marks' scores about the `means` of their cells and their nodes, and the skew
-    /// of the spectrum of that matrix.
-    fn residuals(
+    /// The variance of the entries of `table`, and the skew of its spectrum, once two things are taken
+    /// out: the groups' means, given each node's `links` inside, and a factor that all series share, such
+    /// as the market, which shows in the `offsets` of their means.
+    fn noise(
         &self,
+        table: &dyn EdgeSource,
         groups: &Partition,
-        means: &[f64],
-        count: usize,
+        links: &[f32],
+        offsets: &[f32],
     ) -> Result<(f64, f64), Error> {
-        let (edges, scores) = (self.edges(), self.observed.law().scores());
-        let about_cell = |rows: &Rows, node: usize, arc: usize| {
-            let cell = groups[node] as usize * count + groups[rows.targets[arc] as usize] as usize;
-            (scores[rows.mark(arc)] - means.get(cell).unwrap_or(&0.0)) as f32
+        let (sums, nodes) = (totals(groups, links), self.observed.null().nodes() as f64);
+        let pairs: Vec<f64> =
+            groups.sizes().iter().map(|&size| (size * size - size) as f64).collect();
+        let means: Vec<f32> =
+            sums.iter().zip(&pairs).map(|(sum, pairs)| (sum / pairs.max(1.0)) as f32).collect();
+        let between =
+            (-sums.iter().sum::<f64>() / (nodes * nodes - pairs.iter().sum::<f64>())) as f32;
+        let about_mean = |rows: &Rows, node: usize, arc: usize| {
+            let group =
+                groups.get(node).filter(|&group| groups[rows.targets[arc] as usize] == group);
+            rows.weight(arc) - group.map_or(between, |group| means[group as usize])
         };
-        let own = edges.per_node(|rows, node| {
-            rows.arcs(node).map(|arc| about_cell(rows, node, arc)).sum::<f32>()
-                / rows.arcs(node).len().max(1) as f32
+        let along = table.per_node(|rows, node| {
+            let products = rows
+                .arcs(node)
+                .map(|arc| about_mean(rows, node, arc) * offsets[rows.targets[arc] as usize]);
+            offsets[node] * products.sum::<f32>()
         })?;
+        let slope = along.iter().sum::<f32>()
+            / offsets.iter().map(|x| x * x).sum::<f32>().powi(2).max(f32::MIN_POSITIVE);
         let times = |vectors: &[[f32; PROBES]]| {
-            edges.per_node(|rows, node| {
+            table.per_node(|rows, node| {
                 let mut product = [0.0; PROBES];
                 for (arc, &other) in rows.arcs(node).zip(rows.neighbors(node)) {
-                    let residual = about_cell(rows, node, arc) - own[node] - own[other as usize];
+                    let residual = about_mean(rows, node, arc)
+                        - slope * offsets[node] * offsets[other as usize];
                     product
                         .iter_mut()
                         .zip(vectors[other as usize])
@@ -75,36 +135,27 @@ impl Search<'_> {
         let signs = |node| {
             std::array::from_fn(|bit| (mix(self.options.seed, node) >> bit & 1) as f32 * 2.0 - 1.0)
         };
-        let once = times(&(0..edges.node_count() as u64).map(signs).collect::<Vec<_>>())?;
+        let once = times(&(0..table.node_count() as u64).map(signs).collect::<Vec<_>>())?;
         let trace = |other: &[[f32; PROBES]]| {
             let products = once.as_flattened().iter().zip(other.as_flattened());
             products.map(|(a, b)| f64::from(a * b)).sum::<f64>() / PROBES as f64
         };
-        let (squares, nodes) =
-            (trace(&once).max(f64::MIN_POSITIVE), self.observed.null().nodes() as f64);
+        let squares = trace(&once).max(f64::MIN_POSITIVE);
         Ok((squares / (nodes * nodes), trace(&times(&once)?) / squares * (nodes / squares).sqrt()))
     }
 }
 
-/// The size of the largest eigenvalue of the matrix in which each pair has the mean of its cell, among
-/// the vectors that sum to 0.
-fn strongest(blocks: &Blocks, means: &[f64]) -> f64 {
-    let sizes = &blocks.sizes;
-    let weighted = |values: &[f64], power| {
-        values.iter().zip(sizes).map(|(x, n)| n * x.powi(power)).sum::<f64>()
-    };
-    let (mut vector, mut size) =
-        ((0..sizes.len()).map(|r| (r as f64).cos()).collect::<Vec<_>>(), 0.0);
-    for _ in 0..POWER_STEPS {
-        let mean = weighted(&vector, 1) / sizes.iter().sum::<f64>();
-        vector.iter_mut().for_each(|x| *x -= mean);
-        size = weighted(&vector, 2).sqrt().max(f64::MIN_POSITIVE);
-        let product = |(r, row): (usize, &[f64])| {
-            let all: f64 =
-                row.iter().zip(&vector).zip(sizes).map(|((mean, x), n)| mean * x * n).sum();
-            (all - row[r] * vector[r]) / size
-        };
-        vector = means.chunks(sizes.len()).enumerate().map(product).collect();
-    }
-    size
+/// For each node, the sum of its entries inside its group.
+fn inside(table: &dyn EdgeSource, groups: &Partition) -> Result<Vec<f32>, Error> {
+    let is_inside =
+        |rows: &Rows, node: usize, arc: usize| groups[rows.targets[arc] as usize] == groups[node];
+    Ok(table.per_node(|rows, node| {
+        rows.arcs(node).filter(|&arc| is_inside(rows, node, arc)).map(|arc| rows.weight(arc)).sum()
+    })?)
+}
+
+fn totals(groups: &Partition, values: &[f32]) -> Vec<f64> {
+    let mut totals = vec![0.0; groups.community_count()];
+    groups.assigned().for_each(|(node, group)| totals[group as usize] += f64::from(values[node]));
+    totals
 }

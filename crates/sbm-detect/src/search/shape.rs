@@ -80,7 +80,11 @@ impl Search<'_> {
             let (cell, size): (Cell, _) = (blocks.cell(piece, piece, volume), blocks.sizes[piece]);
             let pays = cell.surprise() > partition_cost(&[size, nodes - size]);
             *number = match (std::mem::replace(&mut taken[*number as usize], true), self.groups) {
-                (false, _) if self.observed.law().is_signed() => *number,
+                (false, _)
+                    if self.observed.law().is_signed() && !self.observed.null().is_bipartite() =>
+                {
+                    *number
+                }
                 (_, None) if cell.edges == 0.0 => UNASSIGNED,
                 (false, _) => *number,
                 (true, None) if pays => fresh.next().unwrap_or(UNASSIGNED),
