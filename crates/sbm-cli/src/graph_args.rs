@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use sbm_io::{
     Column, ErrorKind, Format, GraphReader, NamedGraph, NodeNames, Output, Reading, ResultTable,
-    TableOptions,
+    SharedIds, TableOptions,
 };
 
 use crate::failure::with_hint;
@@ -31,7 +31,7 @@ pub struct GraphArgs {
     #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
     target: Option<Column>,
 
-    /// The column or edge attribute with the weights
+    /// The column or edge attribute with the weights, or with signs such as activation and inhibition
     #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
     weight: Option<Column>,
 
@@ -50,6 +50,10 @@ pub struct GraphArgs {
     /// Sources and targets, or rows and columns, are different nodes even where their ids agree
     #[arg(long, help_heading = HEADING)]
     two_mode: bool,
+
+    /// A source and a target of the same id are one node, whatever their columns are called
+    #[arg(long, conflicts_with = "two_mode", help_heading = HEADING)]
+    one_mode: bool,
 
     /// The column or edge attribute with each edge's layer, such as a kind of tie or a year
     #[arg(long, value_name = "COLUMN", help_heading = HEADING)]
@@ -122,7 +126,7 @@ impl GraphArgs {
             .weight(self.weight.clone())
             .unweighted(self.unweighted)
             .directed(chosen(self.directed, self.undirected))
-            .two_mode(self.two_mode)
+            .two_mode(chosen(self.two_mode, self.one_mode))
             .layer(self.layer.clone())
             .annotated(self.annotated)
             .node_names(self.node_names.as_deref().map(node_names))
@@ -132,9 +136,12 @@ impl GraphArgs {
     pub fn explain(error: sbm_io::Error) -> anyhow::Error {
         with_hint(error, |kind| match kind {
             ErrorKind::BadWeight(_) => Some("pass --unweighted to ignore weights"),
-            ErrorKind::BadSign(_) => Some("pass --unweighted to ignore signs and weights"),
+            ErrorKind::BadSign(_) => Some(
+                "mend it, rename a column that holds no signs, or pass --unweighted to ignore signs and weights",
+            ),
             ErrorKind::NoDirection(_) => Some("leave out --directed"),
             ErrorKind::OneMode(_) => Some("leave out --two-mode"),
+            ErrorKind::TwoModes => Some("leave out --one-mode"),
             ErrorKind::Columns(_) => {
                 Some("choose with --source, --target and --weight or --unweighted")
             }
@@ -156,6 +163,20 @@ impl GraphArgs {
     pub fn log(nodes: usize, edges: u64, reading: &Reading) {
         tracing::info!("read {nodes} nodes and {edges} edges ({reading})");
         reading.notes.iter().for_each(|note| tracing::info!("note: {note}"));
+        Self::advise(reading);
+    }
+
+    /// Names the flag that undoes what the reader assumed.
+    pub fn advise(reading: &Reading) {
+        match reading.shared_ids {
+            Some(SharedIds::Merged) => tracing::info!(
+                "if sources and targets are different kinds of thing, --two-mode separates them"
+            ),
+            Some(SharedIds::Separated) => tracing::info!(
+                "if sources and targets are the same kind of thing, --one-mode merges them"
+            ),
+            None => {}
+        }
     }
 }
 

@@ -28,7 +28,10 @@ pub enum ErrorKind {
     #[error("the weight is {0}, but weights must be finite numbers")]
     BadWeight(String),
     /// A sign is missing or unknown.
-    #[error("the sign is {0}, but signs must be numbers, + and -, or positive and negative")]
+    #[error(
+        "the sign is {0}, but signs must be numbers (0 for no edge), + and -, true and false, or \
+         words such as positive and negative"
+    )]
     BadSign(String),
     /// The edges are in more layers than a graph can have.
     #[error(
@@ -42,6 +45,9 @@ pub enum ErrorKind {
     /// Two modes were asked for, but the file does not have them, for this reason.
     #[error("the nodes are not of two modes, as {0}")]
     OneMode(&'static str),
+    /// One mode was asked for, but the file is a two-mode table.
+    #[error("the nodes are of two modes, as the matrix's rows are not its columns")]
+    TwoModes,
     /// A table of labels does not say which of two nodes of the same name it means.
     #[error("both sides have a node {name}; say which is meant in a column called side ({sides})")]
     AmbiguousNode {

@@ -38,7 +38,9 @@ pub mod limits;
 pub use annotations::Annotations;
 pub use disk::{DiskGraph, StreamedGraph};
 pub use error::{Error, ErrorKind};
-pub use graph::{Direction, Format, GraphReader, NamedGraph, NodeNames, Reading, Visited};
+pub use graph::{
+    Direction, Format, GraphReader, NamedGraph, NodeNames, Reading, SharedIds, Visited,
+};
 pub use labels::{Labels, Matched};
 pub use names::{Names, Numbering, Sides};
 pub use points::{NamedPoints, PointReader, read_embedding};

@@ -39,5 +39,6 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             print(format_args!("{:<19}{text}", key.replace('_', " ")))?;
         }
     }
+    GraphArgs::advise(&reading);
     Ok(())
 }

@@ -90,3 +90,27 @@ fn the_report_says_what_each_layer_sign_and_direction_gives() {
     let picture = std::fs::read_to_string(folder.path("p.svg")).unwrap();
     assert!(picture.contains("senders") && picture.contains("enmity"));
 }
+
+#[test]
+fn the_summary_names_the_flag_that_reads_shared_ids_the_other_way() {
+    let folder = Folder::new();
+    for (header, flag) in [("userId,movieId", "--one-mode"), ("ship,port", "--two-mode")] {
+        folder.write("g.csv", format!("{header}\n1,1\n1,2\n2,3\n3,1\n"));
+        for command in ["info g.csv", "detect g.csv", "detect g.csv --stream"] {
+            assert!(folder.run(command).stderr.contains(flag), "{header} {command}");
+            let settled = folder.run(&format!("{command} {flag}"));
+            assert!(!settled.stderr.contains("kind"), "{}", settled.stderr);
+            settled.ok();
+        }
+    }
+    folder.run("info g.csv --one-mode --two-mode").fails(2);
+}
+
+#[test]
+fn a_graph_that_looks_random_points_to_its_unused_columns() {
+    let folder = Folder::new();
+    folder.run("generate planted -n 1000 --degree 10 --snr 0 --layers 0.9 -o g.csv").ok();
+    let advice = folder.run("detect g.csv").stderr;
+    assert!(advice.contains("in \"layer\": pass --weight COLUMN"), "{advice}");
+    assert!(!folder.run("detect g.csv --layer layer").stderr.contains("--weight"));
+}

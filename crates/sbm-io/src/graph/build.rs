@@ -91,7 +91,7 @@ impl GraphReader {
     ) -> Result<(), ErrorKind> {
         let Visited { names, reading, claim, .. } = visited;
         claim.take().map_or(Ok(()), |claim| claim.settle(graph, names, reading))?;
-        if self.two_mode && reading.two_mode.is_none() {
+        if self.asks_two_modes() && reading.two_mode.is_none() {
             return Err(ErrorKind::OneMode("this file gives each node one id, and no side"));
         }
         let listed = entries >> u8::from(reading.direction == Direction::Symmetric);

@@ -6,13 +6,13 @@ use foldhash::fast::RandomState;
 
 use super::declared::Declared;
 use super::sink::{Item, SIDE};
-use super::weight::read_weight;
+use super::weight::read_attribute;
 use super::xml::{self, Handler, Tag};
 use super::{Direction, GraphReader, NodeNames, Nodes, Sink};
 use crate::Column;
 use crate::annotations::{Key, Kind};
 use crate::error::{ErrorKind, Result, quoted};
-use crate::text::{Decimal, Text};
+use crate::text::Text;
 
 #[derive(Clone)]
 struct Attribute {
@@ -62,7 +62,7 @@ impl Document<'_, '_, '_> {
             return Ok(None);
         }
         sink.reading.weights.get_or_insert_with(|| quoted(wanted.name().as_bytes()));
-        read_weight(text.trim_ascii(), Decimal::Point).map(Some)
+        read_attribute(text.trim_ascii()).map(Some)
     }
 
     fn open_item(&self) -> Option<Item> {

@@ -4,7 +4,7 @@ use memchr::memchr;
 
 use super::declared::{Declared, unescaped};
 use super::sink::{self, SIDE};
-use super::weight::read_weight;
+use super::weight::read_attribute;
 use super::{Direction, GraphReader, NodeNames, Nodes, Sink};
 use crate::annotations::{Key, Kind};
 use crate::error::{ErrorKind, Result, malformed, quoted};
@@ -138,7 +138,7 @@ impl Parser<'_, '_, '_> {
                 let usual = key == b"weight"
                     || (key == b"value" && self.item.weight.is_none() && Decimal::is_number(value));
                 if self.options.weight.as_ref().map_or(usual, |asked| asked.is_called(key)) {
-                    self.item.weight = Some(read_weight(value, Decimal::Point)?);
+                    self.item.weight = Some(read_attribute(value)?);
                     if key == b"weight" || self.sink.reading.weights.is_none() {
                         self.sink.reading.weights = Some(quoted(key));
                     }

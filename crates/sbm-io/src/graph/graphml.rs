@@ -6,13 +6,13 @@ use foldhash::fast::RandomState;
 
 use super::declared::Declared;
 use super::sink::Item;
-use super::weight::read_weight;
+use super::weight::read_attribute;
 use super::xml::{self, Handler, Tag};
 use super::{Direction, GraphReader, NodeNames, Nodes, Sink, edge_list};
 use crate::annotations::{self, Kind};
 use crate::error::{ErrorKind, Result, malformed, quoted};
 use crate::limits;
-use crate::text::{Decimal, Text};
+use crate::text::Text;
 
 struct Key {
     name: Vec<u8>,
@@ -77,7 +77,7 @@ pub(super) fn read(options: &GraphReader, text: Text, sink: &mut Sink) -> Result
 impl Key {
     fn weigh(&self, text: &[u8], sink: &mut Sink) -> Result<f64, ErrorKind> {
         sink.reading.weights.get_or_insert_with(|| quoted(&self.name));
-        read_weight(text.trim_ascii(), Decimal::Point)
+        read_attribute(text.trim_ascii())
     }
 
     fn annotate(&self, item: Item, text: &[u8], sink: &mut Sink) {

@@ -21,7 +21,7 @@ pub(super) fn is_from_networkx(start: &[u8]) -> bool {
 pub(super) fn read(options: &GraphReader, mut text: Text, sink: &mut Sink) -> Result<Nodes> {
     let (is_sif, lists_every_node) =
         (sink.reading.format == Format::Sif, is_from_networkx(text.head()));
-    sink.modes.separate = options.two_mode;
+    sink.modes.separate = options.asks_two_modes();
     let dialect = dialect(options, text.head(), is_sif);
     let (mut ids, mut seen, mut balance) = (Ids::default(), Seen::default(), Balance::default());
     let mut heads = HashSet::new();
@@ -52,7 +52,7 @@ pub(super) fn read(options: &GraphReader, mut text: Text, sink: &mut Sink) -> Re
         }
         Ok(())
     })?;
-    if !is_sif && !options.two_mode && balance.direction() == Direction::Symmetric {
+    if !is_sif && !options.asks_two_modes() && balance.direction() == Direction::Symmetric {
         sink.reading.direction = Direction::Symmetric;
     }
     sink.reading.separator = Some(dialect.separator_name());

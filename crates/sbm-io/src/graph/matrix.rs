@@ -96,7 +96,7 @@ pub(super) struct Size {
 
 impl Size {
     pub fn new(rows: usize, columns: usize, sink: &Sink) -> Result<Self, ErrorKind> {
-        let two_mode = rows != columns || sink.options.two_mode;
+        let two_mode = rows != columns || sink.options.asks_two_modes();
         node_count(if two_mode { rows.saturating_add(columns) } else { rows })?;
         Ok(Self { rows, columns, two_mode })
     }

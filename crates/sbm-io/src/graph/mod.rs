@@ -33,7 +33,7 @@ use adjacency::Likeness;
 pub(crate) use batch::{Batch, Tag, UNDIRECTED, renumbered};
 pub use format::Format;
 use modes::Claim;
-pub use reading::{Direction, Reading};
+pub use reading::{Direction, Reading, SharedIds};
 use sink::{Sink, Visitor};
 
 use crate::content::{Choices, Content};
@@ -89,7 +89,7 @@ pub struct GraphReader {
     unweighted: bool,
     layer: Option<Column>,
     directed: Option<bool>,
-    two_mode: bool,
+    two_mode: Option<bool>,
     node_names: Option<NodeNames>,
     annotated: bool,
     memory: Option<usize>,
@@ -123,7 +123,7 @@ impl GraphReader {
         Self { target: column.into(), ..self }
     }
 
-    /// Sets the column or edge attribute that holds the weights.
+    /// Sets the column or edge attribute that holds the weights, or words such as `inhibition`.
     pub fn weight(self, column: impl Into<Option<Column>>) -> Self {
         Self { weight: column.into(), ..self }
     }
@@ -144,9 +144,15 @@ impl GraphReader {
         Self { directed: directed.into(), ..self }
     }
 
-    /// Takes sources and targets, or rows and columns, as different nodes even where their ids agree.
-    pub fn two_mode(self, two_mode: bool) -> Self {
-        Self { two_mode, ..self }
+    /// Sets whether sources and targets, or rows and columns, are different nodes even where their
+    /// ids agree. Unless this is set, the file and the names of its columns decide. With `false`
+    /// the graph has no sides, and a two-mode table is refused.
+    pub fn two_mode(self, two_mode: impl Into<Option<bool>>) -> Self {
+        Self { two_mode: two_mode.into(), ..self }
+    }
+
+    fn asks_two_modes(&self) -> bool {
+        self.two_mode == Some(true)
     }
 
     /// Sets what names the nodes of a GML, GraphML, GEXF, Pajek or JSON file.
@@ -212,7 +218,8 @@ impl GraphReader {
         let visited = sink.finish(nodes)?;
         let reading = &visited.reading;
         let is_missing = |asked: &&Column| {
-            let is_sign = reading.signs.is_some() && asked.is_called(weight::SIGN.as_bytes());
+            let is_sign = reading.signs.is_some()
+                && (reading.columns.is_some() || asked.is_called(weight::SIGN.as_bytes()));
             reading.weights.is_none() && !self.unweighted && !is_sign
         };
         if let Some(asked) = self.weight.as_ref().filter(is_missing) {

@@ -3,8 +3,9 @@
 use sbm_core::EdgeSource;
 
 use super::Nodes;
+use crate::error::quoted;
 use crate::names::{KeySet, Presence};
-use crate::{Names, Numbering, Reading};
+use crate::{Names, Numbering, Reading, SharedIds};
 
 /// What a file shows of its sides while it is read.
 pub(super) struct Modes {
@@ -12,6 +13,8 @@ pub(super) struct Modes {
     ends: Option<[KeySet; 2]>,
     /// A source and a target of the same id are two nodes.
     pub separate: bool,
+    /// What the names of the ends make of an id at both, unless that is beyond doubt.
+    pub by_names: Option<SharedIds>,
     /// The nodes that the file itself puts on either side.
     stated: [KeySet; 2],
     /// What the sources and the targets are called.
@@ -31,7 +34,7 @@ pub(crate) struct Claim {
 impl Default for Modes {
     fn default() -> Self {
         let (stated, called) = (Default::default(), ["source", "target"].map(Vec::from));
-        Self { ends: Some(Default::default()), separate: false, stated, called }
+        Self { ends: Some(Default::default()), separate: false, by_names: None, stated, called }
     }
 }
 
@@ -68,6 +71,14 @@ impl Modes {
             on
         };
         let one_way = self.ends.is_some();
+        let shares =
+            |[sources, targets]: &[KeySet; 2]| sources.iter().any(|key| targets.contains(key));
+        reading.shared_ids = self.by_names.filter(|_| self.ends.as_ref().is_none_or(shares));
+        if let Some(shared) = reading.shared_ids {
+            let [source, target] = self.called.each_ref().map(|name| quoted(name));
+            let nodes = if shared == SharedIds::Merged { "one node" } else { "two nodes" };
+            reading.notes.push(format!("an id in both {source} and {target} is taken as {nodes}"));
+        }
         if self.stated.iter().all(|side| side.iter().next().is_some()) {
             let (on, called) =
                 (presence(&self.stated, numbering), ["first", "second"].map(Vec::from));
@@ -75,7 +86,8 @@ impl Modes {
         }
         let on = presence(&self.ends?, numbering);
         let claim = Claim { on, called: self.called, stated: false, one_way };
-        if !self.separate {
+        // Where names alone would part the ends and no id is shared, there is nothing to split.
+        if !self.separate || self.by_names != reading.shared_ids {
             return Some(claim);
         }
         numbering.split(claim.accept(names, reading));

@@ -7,7 +7,7 @@ use serde_json::value::RawValue;
 
 use super::declared::Declared;
 use super::sink::Item;
-use super::weight::read_weight;
+use super::weight::read_attribute;
 use super::{Direction, GraphReader, NodeNames, Nodes, Sink, edge_list};
 use crate::annotations::{Key, Kind};
 use crate::error::{ErrorKind, malformed, quoted};
@@ -73,7 +73,7 @@ pub(super) fn read(options: &GraphReader, text: Text, sink: &mut Sink) -> Result
         let mut value = None;
         for (name, field) in &link {
             if weight == Some(name.as_bytes()) {
-                value = Some(read_weight(spelled(field)?.as_bytes(), Decimal::Point)?);
+                value = Some(read_attribute(spelled(field)?.as_bytes())?);
             }
             annotate(Item::NextEdge, name, field, sink)?;
         }

@@ -33,6 +33,10 @@ pub struct Reading {
     pub layers: Vec<String>,
     /// How many nodes are on each side of a two-mode graph: the sources or rows first.
     pub two_mode: Option<[usize; 2]>,
+    /// What became of ids at both ends, where only the names of the columns could tell.
+    pub shared_ids: Option<SharedIds>,
+    /// The columns and edge attributes that were not used, as messages name them.
+    pub unused: Vec<String>,
     /// How many edges the file lists, loops and repeats included.
     pub entries: u64,
     /// How many entries joined a node to itself and were dropped.
@@ -48,6 +52,16 @@ pub struct Reading {
     pub notes: Vec<String>,
     /// What else the file holds, if [`GraphReader::annotated`](crate::GraphReader::annotated) asked.
     pub annotations: Option<Arc<Annotations>>,
+}
+
+/// What an id is taken for that is both a source and a target.
+/// [`GraphReader::two_mode`](crate::GraphReader::two_mode) overrides it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SharedIds {
+    /// One node, although the names of the columns may mean different kinds of thing.
+    Merged,
+    /// Two nodes, as the columns are named as different kinds of thing.
+    Separated,
 }
 
 /// What a file says about the direction of its edges.

@@ -257,13 +257,21 @@ impl<'a, 'b> Sink<'a, 'b> {
         let is_weight = |name: &String| {
             reading.weights.as_ref().is_some_and(|used| used.eq_ignore_ascii_case(name))
         };
-        let unused = unused_note(names.filter(|name| !is_weight(name)));
-        reading.notes.extend(unused);
+        let unused: Vec<_> = names.filter(|name| !is_weight(name)).collect();
+        reading.notes.extend(unused_note(unused.iter().cloned()));
+        reading.unused.extend(unused);
+        if reading.signs.is_some() && reading.negative == 0 && reading.zero_weights > 0 {
+            reading.notes.push("no sign is negative, and 0 is no edge; enmity is -1".into());
+        }
         let dropped = "signs are dropped with the weights, so negative edges count as positive";
         reading.notes.extend(self.drops_signs.then(|| dropped.into()));
         let layers;
         (reading.layers, layers) = self.layers.sorted();
-        let claim = self.modes.finish(&mut nodes, &mut reading);
+        let claim = match options.two_mode {
+            Some(false) if reading.two_mode.is_some() => return Err(ErrorKind::TwoModes),
+            Some(false) => None,
+            _ => self.modes.finish(&mut nodes, &mut reading),
+        };
         reading.directed = options.uses_direction(&reading)?;
         let (names, numbering) = nodes;
         if let Some(mut kept) = self.annotations {

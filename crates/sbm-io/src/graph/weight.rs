@@ -21,6 +21,25 @@ const SIGN_WORDS: [[&str; 2]; 11] = [
     ["excitatory", "inhibitory"],
 ];
 
+/// These are signs only where the name says so: elsewhere, false may as well mean no edge.
+const TRUTH_WORDS: [[&str; 2]; 4] = [["true", "false"], ["t", "f"], ["yes", "no"], ["y", "n"]];
+
+fn sign_among(pairs: &[[&str; 2]], text: &[u8]) -> Option<f64> {
+    let is = |word: &&str| text.eq_ignore_ascii_case(word.as_bytes());
+    pairs.iter().find_map(|words| words.iter().position(is)).map(|which| [1.0, -1.0][which])
+}
+
+/// The sign of a word that can mean nothing else.
+pub(super) fn sign_word(text: &[u8]) -> Option<f64> {
+    sign_among(&SIGN_WORDS, text)
+}
+
+/// The weight in an edge's attribute, which may be a word for a sign. A dash may mean a gap.
+pub(super) fn read_attribute(text: &[u8]) -> Result<f64, ErrorKind> {
+    read_weight(text, Decimal::Point)
+        .or_else(|fault| sign_word(text).filter(|_| text[0].is_ascii_alphabetic()).ok_or(fault))
+}
+
 pub(super) fn checked_weight(weight: f64) -> Result<f64, ErrorKind> {
     if weight.is_finite() { Ok(weight) } else { Err(ErrorKind::BadWeight(weight.to_string())) }
 }
@@ -38,9 +57,8 @@ pub(super) fn read_sign(text: &[u8]) -> Result<f64, ErrorKind> {
     if text[usize::from(is_negative)..] == *b"1" {
         return Ok(1.0 - 2.0 * f64::from(u8::from(is_negative)));
     }
-    let is = |word: &&str| text.eq_ignore_ascii_case(word.as_bytes());
-    if let Some(which) = SIGN_WORDS.iter().find_map(|words| words.iter().position(is)) {
-        return Ok([1.0, -1.0][which]);
+    if let Some(sign) = sign_word(text).or_else(|| sign_among(&TRUTH_WORDS, text)) {
+        return Ok(sign);
     }
     match Decimal::Either.read(text) {
         Ok(Some(0.0)) => Ok(0.0),

@@ -1,6 +1,8 @@
 //! Direction, signs, two modes and layers.
 
-use sbm_io::{Column, Direction, ErrorKind, GraphReader, Labels, NamedGraph, Output, ResultTable};
+use sbm_io::{
+    Column, Direction, ErrorKind, GraphReader, Labels, NamedGraph, Output, ResultTable, SharedIds,
+};
 
 use super::{edges, read, read_with, refusal, save, texts};
 
@@ -75,6 +77,9 @@ fn signs_are_read_in_every_spelling() {
         "1 2 {'sign': '-'}\n2 3 {'sign': 1}\n",
         "# Directed graph\n# FromNodeId\tToNodeId\tSign\n1\t2\t-1\n2\t3\t1\n",
         "from,to,Sign\n1,2,Negative\n2,3,positive\n",
+        "source,target,sign\n1,2,False\n2,3,True\n",
+        "source,target,sign\n1,2,no\n2,3,YES\n",
+        r#"{"links":[{"source":1,"target":2,"sign":false},{"source":2,"target":3,"sign":true}]}"#,
         "sign,a,b\n-5,1,2\n+1,2,3\n",
         "source,target,weight,sign\n1,2,1,-1\n2,3,1,1\n",
         "source,target,weight,sign\n1,2,-1,-1\n2,3,1,1\n",
@@ -93,8 +98,78 @@ fn signs_are_read_in_every_spelling() {
         assert_eq!(edges(&pattern), "1-2 2-3");
         assert!(pattern.reading.notes.iter().any(|note| note.contains("signs")), "{content}");
     }
-    assert_eq!(edges(&read("g", "source,target,sign\na,b,Leo\nb,c,Libra\n")), "a-b b-c");
+    let zodiac = refusal("g", "source,target,sign\na,b,Leo\nb,c,Libra\n");
+    assert!(matches!(zodiac.kind(), ErrorKind::BadSign(_)), "{zodiac}");
+    assert_eq!(edges(&read("g", "1,2,True\n2,3,False\n")), "1-2 2-3");
+    assert!(read("g", "source,target,sign\n1,2,0\n2,3,1\n").reading.notes[0].contains("no edge"));
     assert_eq!(refusal("g", "source,target,sign\na,b,+\nb,c,?\n").line(), Some(3));
+}
+
+#[test]
+fn a_weight_that_is_asked_for_may_be_words_for_signs() {
+    let weighed = |content: &str| read_with(reader().weight(Column::from("type")), "g", content);
+    for content in [
+        "source,target,type\n1,2,inhibition\n2,3,Activation\n",
+        "source,target,type\n1,2,-\n2,3,+\n1,3,0\n",
+        r#"graph [ edge [ source 1 target 2 type "foe" ] edge [ source 2 target 3 type "ally" ] ]"#,
+        r#"{"links":[{"source":1,"target":2,"type":"neg"},{"source":2,"target":3,"type":"pos"}]}"#,
+    ] {
+        assert_eq!(edges(&weighed(content).unwrap()), "1-2:-1 2-3", "{content}");
+    }
+    for [first, second] in [["activation", "binding"], ["2.5", "-"], ["1", "false"]] {
+        let error = weighed(&format!("source,target,type\n1,2,{first}\n2,3,{second}\n"));
+        assert_eq!(error.unwrap_err().line(), Some(3), "{second}");
+    }
+}
+
+#[test]
+fn short_names_of_correlations_weigh_only_above_correlations() {
+    for name in ["rho", "r", "Pearson", "spearman", "PCC"] {
+        let table = |value| read("g", format!("source,target,{name}\n1,2,{value}\n2,3,1\n"));
+        assert_eq!(edges(&table("-0.5")), "1-2:-0.5 2-3");
+        for other in ["7.5", "0"].map(table) {
+            assert_eq!((&*edges(&other), other.reading.unused.len()), ("1-2 2-3", 1));
+        }
+    }
+}
+
+#[test]
+fn the_names_of_the_ends_say_whether_an_id_at_both_is_one_node() {
+    let table = |header: &str| format!("{header}\n1,1\n1,2\n2,3\n3,1\n");
+    let check = |headers: &str, nodes, shared| {
+        for header in headers.split(' ') {
+            let found = read("g", table(header));
+            assert_eq!((found.names.len(), found.reading.shared_ids), (nodes, shared), "{header}");
+            for (asked, nodes) in [(false, 3), (true, 6)] {
+                let forced = read_with(reader().two_mode(asked), "g", table(header)).unwrap();
+                assert_eq!((forced.names.len(), forced.reading.shared_ids), (nodes, None));
+            }
+        }
+    };
+    check(
+        "user,item userId,movieId customer_id,product_id paper,author gene,disease User-ID,ISBN",
+        6,
+        Some(SharedIds::Separated),
+    );
+    check("ship,port customer,employee paper,cited", 3, Some(SharedIds::Merged));
+    check(
+        "source,target to,from node1,node2 protein_a,protein_b user_id,friend_id follower,followee \
+         caller,callee citing_paper_id,cited_paper_id parent,child manager,employee \
+         origin,destination from_user,to_user",
+        3,
+        None,
+    );
+    let words = read("g", "user,tag\nann,jazz\njazz,pop\nann,pop\n");
+    assert_eq!((words.names.len(), words.reading.shared_ids), (3, Some(SharedIds::Merged)));
+    assert_eq!(read("g", "doc,word\n1,word\n1,2\n2,word\n").reading.two_mode, Some([2, 2]));
+    for header in ["user,item", "ship,port"] {
+        let apart = format!("{header}\n1,3\n1,4\n2,3\n2,4\n");
+        let found = read("g", &apart).reading;
+        assert_eq!((found.two_mode, found.shared_ids), (Some([2, 2]), None));
+        assert_eq!(read_with(reader().two_mode(false), "g", apart).unwrap().reading.two_mode, None);
+    }
+    let error = read_with(reader().two_mode(false), "g", ",x,y,z\na,1,0,1\nb,0,1,1\n").unwrap_err();
+    assert!(matches!(error.kind(), ErrorKind::TwoModes));
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use sbm_detect::{Detection, Detector, Error, Method, OptionsError, Verdict};
-use sbm_io::ResultTable;
+use sbm_io::{Reading, ResultTable};
 use sbm_plot::Format;
 
 use crate::failure::Usage;
@@ -53,7 +53,7 @@ pub fn run(args: &Args) -> Result<()> {
     let found = detector.detect_streamed(input.edges.source());
     let found =
         found.map_err(|error| exact::explain(error, &input.names).unwrap_or_else(explain))?;
-    log(args, &found);
+    log(args, &found, &input.reading);
 
     let began = Instant::now();
     let mut table = ResultTable::new(&input.names, found.partition())
@@ -83,10 +83,20 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn log(args: &Args, found: &Detection) {
+fn log(args: &Args, found: &Detection, reading: &Reading) {
     sbm_report::summary(found, args.known.is_some())
         .iter()
         .for_each(|line| tracing::info!("{line}"));
+    if found.verdict() == Verdict::Random && !reading.unused.is_empty() {
+        let unused = match &reading.unused[..] {
+            [only] => only,
+            _ => "a column that was not used",
+        };
+        tracing::info!(
+            "the structure may be in {unused}: pass --weight COLUMN for strengths or signs, or \
+             --layer COLUMN for kinds of edge"
+        );
+    }
     if found.verdict() == Verdict::Random && found.communities() == found.fragments() + 1 {
         tracing::info!("-k or --resolution would split it all the same");
     }

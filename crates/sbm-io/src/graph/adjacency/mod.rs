@@ -90,7 +90,7 @@ pub(super) fn read(
     Ok(match twins.filter(|twins| is_permutation(twins, columns)) {
         _ if rows == 0 => Err(ErrorKind::Empty("edges")),
         _ if likeness == Likeness::Unclear => Err(ErrorKind::AmbiguousMatrix(rows, columns)),
-        _ if sink.options.two_mode => matrix.two_mode(sink),
+        _ if sink.options.asks_two_modes() => matrix.two_mode(sink),
         Some(twins) => matrix.one_mode(twins, sink),
         None if likeness == Likeness::Square => Err(ErrorKind::AmbiguousMatrix(rows, columns)),
         None if likeness == Likeness::Asked => matrix.two_mode(sink),
@@ -193,7 +193,7 @@ impl<'a> Matrix<'a> {
             (self.twins.len(), |name: &&[u8]| self.sorted_names.position(name).is_some());
         // Two sides may well be numbered alike, but a word on both is a matrix that has gone wrong.
         if let Some(shared) = self.row_names.iter().filter(is_column).find(|name| !is_integer(name))
-            && !sink.options.two_mode
+            && !sink.options.asks_two_modes()
         {
             let stray = self.row_names.iter().find(|name| !is_column(name));
             return Err(malformed(match stray {

@@ -7,7 +7,7 @@ use crate::graph::weight::SIGN;
 use crate::text::{column_name, find_named, plain_name, unused_note};
 
 /// Plain names that mean the two ends, whatever stands beside them.
-const PLAIN_ENDS: [[&str; 2]; 8] = [
+pub(super) const PLAIN_ENDS: [[&str; 2]; 8] = [
     ["source", "target"],
     ["src", "dst"],
     ["src", "dest"],
@@ -18,7 +18,7 @@ const PLAIN_ENDS: [[&str; 2]; 8] = [
     ["nodea", "nodeb"],
 ];
 /// Names that mean the ends unless another pair stands further left.
-const USUAL_ENDS: [[&str; 2]; 6] = [
+pub(super) const USUAL_ENDS: [[&str; 2]; 6] = [
     ["from", "to"],
     ["origin", "destination"],
     ["origin", "dest"],
@@ -27,13 +27,8 @@ const USUAL_ENDS: [[&str; 2]; 6] = [
     ["ego", "alter"],
 ];
 /// Names that may as well be of years or places, as numbered twins such as `lat1` and `lat2` may.
-const LOOSE_ENDS: [[&str; 2]; 5] =
+pub(super) const LOOSE_ENDS: [[&str; 2]; 5] =
     [["start", "end"], ["head", "tail"], ["u", "v"], ["i", "j"], ["row", "col"]];
-/// What the first side of a two-mode list is often called, and the second.
-const ACTORS: [&str; 8] =
-    ["user", "customer", "person", "actor", "author", "member", "voter", "document"];
-const OBJECTS: [&str; 10] =
-    ["item", "product", "movie", "film", "paper", "event", "group", "bill", "word", "term"];
 /// What may stand beside the name of an end, as in `FromNodeId` or `source_name`.
 const FILLERS: [&str; 8] = ["", "id", "node", "nodeid", "name", "vertex", "user", "userid"];
 const WEIGHTS: [&str; 15] = [
@@ -53,6 +48,8 @@ const WEIGHTS: [&str; 15] = [
     "corr",
     "cor",
 ];
+/// Names of weights only above numbers from −1 to 1, as RHO is also a gene and `r` a relation.
+const CORRELATIONS: [&str; 7] = ["rho", "r", "pearson", "spearman", "pcc", "pearsonr", "spearmanr"];
 /// What data frames and databases call the count of a group.
 const TALLIES: [&str; 8] = ["freq", "frequency", "n", "counts", "countstar", "cnt", "len", "size"];
 const ROW_IDS: [&str; 7] = ["", "id", "index", "edge", "edgeid", "unnamed0", "indexlevel0"];
@@ -130,16 +127,6 @@ pub(in crate::graph) fn names_an_edge(header: &[Vec<u8>]) -> bool {
     named_ends(header).is_some_and(is_pair) || find_named(header, &["weight", SIGN]).is_some()
 }
 
-/// Whether a row starts as the header of a two-mode list does, such as `user,item`.
-pub(super) fn names_two_modes(row: &[Vec<u8>]) -> bool {
-    let is = |name: &[u8], kinds: &[&str]| {
-        let name = plain_name(name);
-        kinds.iter().filter_map(|kind| name.strip_prefix(kind)).any(|rest| FILLERS.contains(&rest))
-    };
-    let [first, second, ..] = row else { return false };
-    (is(first, &ACTORS) && is(second, &OBJECTS)) || (is(first, &OBJECTS) && is(second, &ACTORS))
-}
-
 pub(in crate::graph) fn named_weight(header: &[Vec<u8>]) -> Option<usize> {
     find_named(header, &WEIGHTS)
 }
@@ -170,11 +157,13 @@ impl Columns {
                 .map(|column| column.as_ref().map(|column| column.find(header, width)).transpose());
         let (source, target, asked_weight, layer) = (source?, target?, weight?, layer?);
         let is_free = |&column: &usize| Some(column) != layer;
-        let sign =
-            find_named(header, &[SIGN]).filter(|&sign| is_free(&sign) && cells.holds_signs(sign));
+        let sign = asked_weight.filter(|&column| cells.holds_sign_words(column));
+        let sign = sign.or_else(|| find_named(header, &[SIGN]).filter(is_free));
         let mut unlayered = header.to_vec();
         layer.and_then(|layer| unlayered.get_mut(layer)).into_iter().for_each(Vec::clear);
-        let weight = asked_weight.or_else(|| named_weight(&unlayered));
+        let weight = asked_weight.or_else(|| named_weight(&unlayered)).or_else(|| {
+            find_named(&unlayered, &CORRELATIONS).filter(|&column| cells.holds_correlations(column))
+        });
         let is_plain = |&column: &usize| {
             !is_row_id(header, width, column)
                 && (width == 2 || ![weight, sign, layer].contains(&Some(column)))
@@ -257,11 +246,23 @@ impl Columns {
         unnamed.then_some(third)
     }
 
+    /// The names of the ends, if they are two different words.
+    pub fn words_for_ends(self, header: &[Vec<u8>]) -> Option<[&[u8]; 2]> {
+        let word = |end: usize| {
+            let name = std::str::from_utf8(header.get(end)?).ok()?;
+            (name.starts_with(char::is_alphabetic) && !name.contains(char::is_control))
+                .then_some(name.as_bytes())
+        };
+        let (source, target) = (word(self.ends[0])?, word(self.ends[1])?);
+        (!source.eq_ignore_ascii_case(target)).then_some([source, target])
+    }
+
     /// Records the choice in the reading.
     pub fn describe(self, header: &[Vec<u8>], width: usize, reading: &mut crate::Reading) {
         let name = |column| column_name(header, column);
         reading.columns = Some(self.ends.map(name));
         (reading.weights, reading.signs) = (self.weight.map(name), self.sign.map(name));
         reading.notes.extend(unused_note(self.unused(width).map(name)));
+        reading.unused.extend(self.others(header, width).map(name));
     }
 }

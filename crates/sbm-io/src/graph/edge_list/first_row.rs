@@ -1,6 +1,7 @@
 //! Tells an edge list's header from its first edge.
 
-use super::columns::{named_ends, named_weight, names_two_modes};
+use super::columns::{named_ends, named_weight};
+use super::kinds::Kinds;
 use crate::graph::GraphReader;
 use crate::graph::weight::SIGN;
 use crate::text::{Decimal, Preamble, Row, Sample, counts_from, is_dictionary, is_integer, parse};
@@ -62,7 +63,7 @@ fn is_header(options: &GraphReader, sample: &Sample, row: &[Vec<u8>]) -> bool {
             let mut asked = options.columns().filter(|column| !column.is_position());
             asked.any(|column| row.iter().any(|name| column.is_called(name)))
                 || named_ends(row).is_some()
-                || names_two_modes(row)
+                || matches!(row, [first, second, ..] if Kinds::of(first, second) == Kinds::Two)
                 || row.iter().skip(2).any(|name| name.eq_ignore_ascii_case(SIGN.as_bytes()))
                 || (row.len() > 2
                     && named_weight(row).is_some_and(|at| row[at].len() > 2 && at != 1))

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::columns::{Columns, named_weight};
 use crate::error::{ErrorKind, malformed};
-use crate::graph::weight::read_sign;
+use crate::graph::weight::{read_sign, sign_word};
 use crate::names::KeySet;
 use crate::text::{
     Decimal, Row, Sample, Schema, column_name, counts_up, is_distinct, is_integer, is_missing,
@@ -70,9 +70,25 @@ impl Cells<'_> {
         !values.is_empty() && values.into_iter().all(is_time)
     }
 
-    /// One bad cell among signs is a fault to report, but a column of other words is none of signs.
-    pub fn holds_signs(&self, column: usize) -> bool {
-        self.values(column).into_iter().any(|cell| read_sign(cell).is_ok())
+    /// One bad cell among such words is a fault to report, and so is a dash among numbers.
+    pub fn holds_sign_words(&self, column: usize) -> bool {
+        let values = self.values(column);
+        let is_size =
+            |cell: &&[u8]| Decimal::is_number(cell) && !matches!(read_sign(cell), Ok(0.0));
+        values.iter().any(|cell| sign_word(cell).is_some()) && !values.iter().any(is_size)
+    }
+
+    /// Zeros and ones alone may as well be ids.
+    pub fn holds_correlations(&self, column: usize) -> bool {
+        let size = |cell| Some(Decimal::Either.read(cell).ok()??.abs());
+        let sizes: Vec<_> = self.values(column).into_iter().filter_map(size).collect();
+        // Rounding can take a correlation just past 1.
+        sizes.iter().all(|&size| size < 1.001) && sizes.iter().any(|size| size.fract() > 0.0)
+    }
+
+    pub fn holds_numbers(&self, column: usize) -> bool {
+        let values = self.values(column);
+        !values.is_empty() && values.into_iter().all(Decimal::is_number)
     }
 
     fn may_be_end(&self, column: usize) -> bool {

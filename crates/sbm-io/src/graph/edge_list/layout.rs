@@ -5,9 +5,10 @@ use memchr::memmem;
 use super::columns::Columns;
 use super::first_row::{DoubtfulRow, Guess, find_header};
 use super::guess::{Cells, Suspect};
+use super::kinds::Kinds;
 use crate::error::{ErrorKind, Result};
-use crate::graph::weight::{is_negative, read_sign, read_weight};
-use crate::graph::{Direction, GraphReader, Sink};
+use crate::graph::weight::{is_negative, read_sign, read_weight, sign_word};
+use crate::graph::{Direction, GraphReader, SharedIds, Sink};
 use crate::text::{
     Decimal, Dialect, Origin, Row, Sample, Text, counts_up, find_named, is_dictionary, is_integer,
     is_missing, parse,
@@ -51,13 +52,19 @@ impl Layout {
         let cells = Cells { header, rows, schema: &sample.schema };
         let mut columns = Columns::choose(options, cells, width)?;
         let dictionaries = header.is_empty() && rows.iter().any(|row| is_dictionary(row.cell(2)));
-        sink.modes.separate = options.two_mode;
         let konect = read_konect_banner(sample, sink);
+        if options.two_mode.is_none() && !sink.modes.separate {
+            sink.modes.by_names = shared_ids(cells, columns);
+        }
+        let is_apart = sink.modes.by_names == Some(SharedIds::Separated);
+        sink.modes.separate = options.two_mode.unwrap_or(sink.modes.separate || is_apart);
+        // Two nouns above numbers are a header, even if one is also among the words below.
+        let guess = guess.filter(|_| !is_apart);
         let blanks = sample.dialect.separator == b' ';
         // Only a row that is known to be a header says what the columns hold.
         let headless = header.is_empty() || guess.is_some_and(|guess| guess != Guess::Header);
         let unchosen = options.source.is_none() && options.target.is_none();
-        let is_sign_word = |cell: &[u8]| !Decimal::is_number(cell) && read_sign(cell).is_ok();
+        let is_sign_word = |cell: &[u8]| sign_word(cell).is_some();
         if headless
             && width == 3
             && columns.others(header, width).any(|column| column == 2)
@@ -184,6 +191,18 @@ impl Layout {
                 .any(is_negative);
         }
         is_negative(cell)
+    }
+}
+
+/// What an id at both ends would be, where the names of the ends raise the question. Two tables
+/// each number their rows from 1, but a word at both ends is seldom chance.
+fn shared_ids(cells: Cells, columns: Columns) -> Option<SharedIds> {
+    let [source, target] = columns.words_for_ends(cells.header)?;
+    let is_numbered = columns.ends.into_iter().any(|end| cells.holds_numbers(end));
+    match (Kinds::of(source, target), is_numbered) {
+        (Kinds::Two, true) => Some(SharedIds::Separated),
+        (Kinds::Two, false) | (Kinds::Unknown, true) => Some(SharedIds::Merged),
+        (Kinds::One, _) | (Kinds::Unknown, false) => None,
     }
 }
 

@@ -4,6 +4,7 @@ mod columns;
 mod first_row;
 mod footer;
 mod guess;
+mod kinds;
 mod layout;
 
 use std::ops::Range;
@@ -176,15 +177,8 @@ impl Layout {
         sink.reading.header = Some(!self.header.is_empty());
         self.columns.describe(&self.header, self.width, &mut sink.reading);
         sink.reading.notes.extend(text.skipped.notes());
-        let [source, target] =
-            self.columns.ends.map(|end| self.header.get(end).cloned().unwrap_or_default());
-        let is_word = |name: &[u8]| {
-            std::str::from_utf8(name).is_ok_and(|name| {
-                name.starts_with(char::is_alphabetic) && !name.contains(char::is_control)
-            })
-        };
-        if is_word(&source) && is_word(&target) && !source.eq_ignore_ascii_case(&target) {
-            sink.modes.called = [source, target];
+        if let Some(called) = self.columns.words_for_ends(&self.header) {
+            sink.modes.called = called.map(Vec::from);
         }
         if self.float_end.is_some() {
             sink.note("one end is written as floats, so 7.0 is read as 7");
