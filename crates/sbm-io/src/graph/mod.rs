@@ -35,6 +35,7 @@ pub use format::Format;
 use modes::Claim;
 pub use reading::{Direction, Reading, SharedIds};
 use sink::{Sink, Visitor};
+pub(crate) use weight::SIGN;
 
 use crate::content::{Choices, Content};
 use crate::error::{Error, ErrorKind, Result, malformed};
@@ -219,7 +220,7 @@ impl GraphReader {
         let reading = &visited.reading;
         let is_missing = |asked: &&Column| {
             let is_sign = reading.signs.is_some()
-                && (reading.columns.is_some() || asked.is_called(weight::SIGN.as_bytes()));
+                && (reading.columns.is_some() || asked.is_called(SIGN.as_bytes()));
             reading.weights.is_none() && !self.unweighted && !is_sign
         };
         if let Some(asked) = self.weight.as_ref().filter(is_missing) {

@@ -4,7 +4,7 @@ use crate::error::{ErrorKind, quoted};
 use crate::text::Decimal;
 
 /// What a column or attribute of signs is called.
-pub(super) const SIGN: &str = "sign";
+pub(crate) const SIGN: &str = "sign";
 
 /// Words for a positive edge and for a negative one.
 const SIGN_WORDS: [[&str; 2]; 11] = [

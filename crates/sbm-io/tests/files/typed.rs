@@ -49,6 +49,7 @@ fn parquet_with(properties: WriterPropertiesBuilder, fields: &str, columns: &[&s
             ByteArray::from(&bytes[16 - leaf.type_length() as usize..]).into()
         };
         match column.untyped() {
+            ColumnWriter::BoolColumnWriter(writer) => fill!(writer, |item| item == "true"),
             ColumnWriter::Int32ColumnWriter(writer) => fill!(writer, |item| item.parse().unwrap()),
             ColumnWriter::Int64ColumnWriter(writer) => fill!(writer, |item| item.parse().unwrap()),
             ColumnWriter::DoubleColumnWriter(writer) => fill!(writer, |item| item.parse().unwrap()),
@@ -135,6 +136,14 @@ fn unused_columns_of_a_long_table_do_not_disturb_it() {
         read("g", parquet(&fields, &[&lists, &lists, &ends[0], &ends[1], &column(|_| "2".into())]));
     assert!(read.graph.edges().eq((0..60_000).map(|node| (node, node + 1, 2.0))));
     assert_eq!(read.reading.notes, [r#"not used: "seen[1]", "seen[2]", "tags""#]);
+}
+
+#[test]
+fn false_is_a_negative_sign_but_a_weight_of_zero() {
+    for (name, expected) in [("sign", "1-2:-1 2-3"), ("weight", "2-3")] {
+        let fields = format!("optional int64 src; optional int64 dst; optional boolean {name};");
+        assert_eq!(edges(&read("g", parquet(&fields, &["1 2", "2 3", "false true"]))), expected);
+    }
 }
 
 #[test]

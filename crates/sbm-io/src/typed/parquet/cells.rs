@@ -7,6 +7,8 @@ use parquet::errors::Result;
 use parquet::record::Field;
 use parquet::schema::types::ColumnDescriptor;
 
+use crate::graph::SIGN;
+use crate::text::plain_name;
 use crate::typed::{push_bytes, push_float, push_integer};
 
 pub(super) trait Cells: Send {
@@ -105,6 +107,10 @@ pub(super) fn decoder(reader: ColumnReader, column: &ColumnDescriptor) -> Box<dy
     }
     let (present, meaning) = (column.max_def_level(), Meaning::of(column));
     match reader {
+        // A sign of 0 would be no edge.
+        ColumnReader::BoolColumnReader(reader) if plain_name(column.name().as_bytes()) == SIGN => {
+            boxed(reader, present, |&value, text| text.push(if value { b'+' } else { b'-' }))
+        }
         ColumnReader::BoolColumnReader(reader) => {
             boxed(reader, present, |&value, text| text.push(b'0' + u8::from(value)))
         }
