@@ -12,6 +12,6 @@ libfuzzer_sys::fuzz_target!(|content: &[u8]| {
         check_graph(reader.clone(), &path);
         let layer = (content.len() % 2 == 1).then(|| Column::from("3"));
         let is_two_mode = content.len().is_multiple_of(3);
-        check_graph(reader.layer(layer).directed(!is_two_mode).two_mode(is_two_mode), &path);
+        check_graph(reader.layer(layer).directed(!is_two_mode).two_mode(is_two_mode.then_some(true)), &path);
     }
 });

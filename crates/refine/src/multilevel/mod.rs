@@ -9,7 +9,7 @@ mod own_rates;
 use rayon::prelude::*;
 use sbm_core::random::{DEFAULT_SEED, mix};
 use sbm_core::{Annotated, EdgeSource, Partition, UNASSIGNED, progress};
-use sbm_model::{BlockFit, MergePrices, Observed};
+use sbm_model::{BlockFit, MergePrices, Observed, Pattern};
 
 use crate::Error;
 use crate::aggregate::compact;
@@ -128,7 +128,14 @@ impl Multilevel {
     pub fn search(&self, observed: &Observed) -> Result<(Partition, BlockFit), Error> {
         progress::step("multilevel moves", 0, None);
         let fitter = Fitter::new(observed, self.seed)?;
-        fitter.split(fitter.agglomerate(Depth::Whole)?)
+        let (partition, fit) = fitter.split(fitter.agglomerate(Depth::Whole)?)?;
+        if fit.blocks().occupied() == fit.blocks().groups() {
+            return Ok((partition, fit));
+        }
+        // Moves have emptied some groups.
+        let partition = partition.canonical();
+        let fit = observed.fit(&partition, Pattern::Communities)?;
+        Ok((partition, fit))
     }
 
     /// Merges the communities of `start` for as long as that raises the evidence.

@@ -132,14 +132,16 @@ impl Arc for (u32, [u32; 2]) {
     }
 }
 
+/// The offsets, the entries, and how often each was listed, up to `u16::MAX`; or no counts if they are
+/// all the same.
+type Merged<A> = (Vec<u32>, Vec<A>, Vec<u16>);
+
 /// `arc(edge, target)` makes the entry for one direction of an edge, or drops the edge.
-/// Returns the offsets, the entries, and how often each was listed, up to `u16::MAX`; or no counts if
-/// they are all the same.
 pub(super) fn rows<A: Arc>(
     nodes: usize,
     edges: &[(u32, u32)],
     arc: impl Fn(usize, u32) -> Option<A> + Sync,
-) -> Result<(Vec<u32>, Vec<A>, Vec<u16>), Error> {
+) -> Result<Merged<A>, Error> {
     check(nodes, edges)?;
     let bucket_nodes = nodes as u64 * ARCS_PER_BUCKET as u64 / (2 * edges.len() as u64 + 1);
     let shift = bucket_nodes.max(nodes as u64 >> 12).clamp(1, 1 << 16).ilog2();

@@ -31,35 +31,37 @@ impl Search<'_> {
         let group =
             |node| Some((start.map(|found| found.refined.partition[node]), null.side(node)));
         let start = Partition::from_keys((0..self.edges().node_count()).map(group));
-        let refined = self.timed("roles", |search| {
-            let tries = (32 * SPARE_WORK / search.edges().edge_count()).max(2).ilog2() as usize;
-            let roles = Roles::default()
-                .groups(search.groups)
-                .tries(2 * tries + usize::from(null.is_directed()))
-                .seed(search.options.seed);
-            let (partition, fit) = roles.search(search.observed, &start)?;
-            BlockMoves::default().assess(search.observed, partition, fit)
-        })?;
         // Hubs have heavy edges, so marks count only once something else has shown that there are roles.
         let (is_asked, unmarked) =
             (self.pattern() == Pattern::Roles, Annotated::unmarked(self.edges()));
-        let is_shown = self.shows_roles || is_asked && self.shown > 1;
-        let judged = if is_shown {
-            self.observed
-        } else {
-            &Observed::new(&unmarked)?.with_tiers(self.options.roles)
-        };
+        let is_bare =
+            self.observed.law().marks() > 1 && !(self.shows_roles || is_asked && self.shown > 1);
+        let bare = is_bare.then(|| Observed::new(&unmarked)).transpose()?;
+        let bare = bare.map(|bare| bare.with_tiers(self.options.roles));
+        let judged = bare.as_ref().unwrap_or(self.observed);
+        let tries = 2 * (32 * SPARE_WORK / self.edges().edge_count()).max(2).ilog2() as usize;
+        let roles = Roles::default().groups(self.groups).seed(self.options.seed);
+        let roles = roles.tries(tries + usize::from(null.is_directed()));
+        let (partition, fit) = self.timed("roles", |_| roles.search(judged, &start))?;
         // No null model is exact for hubs and leaves, and groups by degree cost nothing to name. So
         // roles must lose most of their evidence when nodes of the same degrees trade places.
-        let fit = judged.fit(&refined.partition, Pattern::Roles)?;
         let (rival, traded) =
-            (fit.evidence(), judged.fit(&null.traded(&refined.partition), Pattern::Roles)?);
-        let says_more = traded.evidence() < NEGLIGIBLE * rival || fit.by_tiers() > CONVINCING;
+            (fit.evidence(), judged.fit(&null.traded(&partition), Pattern::Roles)?);
+        let (has_tiers, is_explained) =
+            (fit.by_tiers() > CONVINCING, traded.evidence() > NEGLIGIBLE * rival);
+        let says_more = has_tiers || !is_explained;
         let is_needed = self.groups.is_some()
             && (found.is_none() || is_asked && (rival > CONVINCING || self.shown < 2));
         if !(rival > CONVINCING && says_more || is_needed) {
             return Ok(found);
         }
+        let (partition, fit) = match is_bare && !is_explained {
+            true => {
+                self.timed("roles", |search| roles.tries(2).search(search.observed, &partition))?
+            }
+            false => self.observed.fit(&partition, Pattern::Roles).map(|fit| (partition, fit))?,
+        };
+        let refined = BlockMoves::default().assess(self.observed, partition, fit)?;
         let roles = self.logged(refined, ROLES, Refinement::None);
         self.shown = self.shown.max(roles.communities() * usize::from(self.groups.is_none()));
         let stands = |found: &Candidate| match found.pattern {

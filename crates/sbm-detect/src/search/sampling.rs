@@ -10,7 +10,7 @@ use sbm_model::partition_cost;
 
 use super::Search;
 use crate::Error;
-use crate::policy::{COMPLETE, CONVINCING, KEPT, LEAST_SKEW, TOO_SMALL};
+use crate::policy::{COMPLETE, CONVINCING, KEPT, LEAST_SKEW, NEGLIGIBLE, TOO_SMALL};
 
 /// Random vectors that measure the skew, to about 0.5/√n.
 const PROBES: usize = 32;
@@ -31,13 +31,10 @@ impl Search<'_> {
             return Ok(None);
         }
         // Sizes matter in a correlation, and other weights may have any law.
-        let table = match law.is_signed() {
-            true => self.observed.typical_weights()?,
-            false => Annotated::weights(self.edges(), |rows, _, arc| {
-                law.scores()[rows.mark(arc)] as f32
-            })?,
-        };
-        let table: &dyn EdgeSource = &table;
+        let scores = |rows: &Rows, _, arc| law.scores()[rows.mark(arc)] as f32;
+        let scores =
+            (!law.is_signed()).then(|| Annotated::weights(self.edges(), scores)).transpose()?;
+        let table = scores.as_ref().map_or(self.observed.given(), |scores| scores);
         let sums = table
             .per_node(|rows, node| rows.arcs(node).map(|arc| rows.weight(arc)).sum::<f32>())?;
         let mean = sums.iter().sum::<f32>() / (nodes * (nodes - 1.0)) as f32;
@@ -50,11 +47,18 @@ impl Search<'_> {
         let (variance, skew) = self.noise(&centred, groups, &links, &offsets)?;
         // Structure that the groups leave adds to the skew. But no correlation is above 1, and those of
         // unrelated series have a variance of one over the observations.
-        let largest = table.per_node(|rows, node| {
-            rows.arcs(node).map(|arc| rows.weight(arc)).fold(0.0, f32::max)
+        let sizes = table.per_node(|rows, node| {
+            rows.arcs(node)
+                .map(|arc| rows.weight(arc).abs())
+                .fold([0.0_f32; 2], |[most, sum], x| [most.max(x), sum + x])
         })?;
-        let largest =
-            f64::from(largest.into_iter().fold(0.0, f32::max)) * f64::from(law.is_signed());
+        let [largest, sum] = sizes
+            .iter()
+            .fold([0.0_f64; 2], |all, own| [all[0].max(own[0].into()), all[1] + f64::from(own[1])]);
+        let largest = largest * f64::from(law.is_signed());
+        // Weights with heavy tails are no correlations.
+        let is_sampled =
+            skew > LEAST_SKEW && sum / (2 * edges) as f64 > NEGLIGIBLE * variance.sqrt();
         let observations = (nodes / (skew * skew)).max(largest * largest / variance);
         tracing::debug!("as if from {observations:.0} observations; the skew is {skew:.2}");
         // The mean of a group's series has 1 + x times the variance that unrelated ones would give it.
@@ -66,8 +70,7 @@ impl Search<'_> {
         };
         // One node has no pairs to judge.
         let all = groups.sizes().into_iter().zip(totals(groups, &links));
-        if skew < LEAST_SKEW || all.filter(|group| group.0 > 1).all(|group| net(group) > CONVINCING)
-        {
+        if !is_sampled || all.filter(|group| group.0 > 1).all(|group| net(group) > CONVINCING) {
             return Ok(None);
         }
         let (mut rest, mut kept) = (groups.labels().to_vec(), vec![UNASSIGNED; links.len()]);
