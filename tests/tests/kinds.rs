@@ -179,6 +179,17 @@ fn known_labels_do_no_harm_where_only_weights_tell() {
     assert!(overlap(&Detector::default().known(&known).detect(&graph).unwrap(), &truth) > 0.98);
 }
 
+/// Each mode of a two-mode graph has a mirror image, which must not cancel it.
+#[test]
+fn many_equal_groups_are_found_in_two_modes() {
+    for seed in 0..6 {
+        let model =
+            sbm_gen::Planted::default().nodes(20_000).communities(4 + seed % 3).degree(10.0);
+        let sample = model.snr(3.0).two_mode(true).seed(seed as u64).sample().unwrap();
+        assert!(overlap(&detect(&sample.graph), &sample.truth) > 0.85, "{seed}");
+    }
+}
+
 #[test]
 fn a_small_core_is_cut_off_whole() {
     let (rng, truth) = (&mut rng(10), by(500, |node| u32::from(node < 50)));

@@ -1,6 +1,7 @@
 //! The search for the partition with the most evidence.
 
 use std::borrow::Cow;
+use std::f64::consts::LN_2;
 
 use rayon::prelude::*;
 use sbm_core::{Partition, Rows, UNASSIGNED};
@@ -22,6 +23,9 @@ const SEARCHED: f64 = 0.1;
 const FAINT: f64 = 0.25;
 /// The rise of the evidence that is worth another round.
 const WORTHWHILE: f64 = 1.02;
+
+/// More fragments than this merge over several levels, and sort themselves on the way.
+const FEW_FRAGMENTS: usize = 32;
 
 /// What is being searched.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,7 +53,7 @@ impl<'a> Fitter<'a> {
     /// evenly dense graph the members of a small cluster have few edges, and would attract everyone.
     pub fn agglomerate(&self, depth: Depth) -> Result<Fitted, Error> {
         let sweeps = if depth == Depth::Whole { MOST_SWEEPS } else { FEW_SWEEPS };
-        let grown = |level: &Level| {
+        let grown = |level: &Level| -> Result<Fitted, Error> {
             let mut labels = level.singletons();
             let rule = Modularity::adaptive(level, &labels);
             Sweeper::new(level, rule, self.seed).settle(&mut labels, sweeps)?;
@@ -57,7 +61,7 @@ impl<'a> Fitter<'a> {
             if depth == Depth::Whole || found.1.evidence() > 0.0 {
                 return Ok(found);
             }
-            self.halve(labels)
+            Ok(self.halve(labels)?.unwrap_or(found))
         };
         let is_dense = depth == Depth::Whole && self.is_evenly_dense();
         let weighted = self
@@ -74,14 +78,20 @@ impl<'a> Fitter<'a> {
     }
 
     /// Two groups from the fragments in `labels`. Mixed fragments do not pay for their names, and
-    /// so all merge, even where a few moves would have sorted them.
-    fn halve(&self, mut labels: Vec<u32>) -> Result<Fitted, Error> {
+    /// so all merge, even where a few moves would have sorted them. None unless they earn half their cost.
+    fn halve(&self, mut labels: Vec<u32>) -> Result<Option<Fitted>, Error> {
         let count = compact(&mut labels);
+        if count > FEW_FRAGMENTS {
+            return Ok(None);
+        }
         let blocks = self.level.aggregate(&labels, count)?;
         let homes = merge_down(&blocks, 2, |weight, chance| weight - chance);
         labels.iter_mut().for_each(|label| *label = homes[*label as usize]);
         let groups = compact(&mut labels);
-        self.settle(BlockMoves::default().rounds(2), labels, groups)
+        // Halves of modularity Q save Q² nats for each end of an edge, and cost ln 2 a node.
+        let modularity = self.observed.count(&labels, groups)?.pooled().modularity(1.0);
+        let promises = modularity.powi(2) * self.level.volume > LN_2 / 2.0 * labels.len() as f64;
+        promises.then(|| self.settle(BlockMoves::default().rounds(2), labels, groups)).transpose()
     }
 
     /// Near the limit of detection, the communities that have formed help others to form. So faint

@@ -219,7 +219,11 @@ impl<'a> Search<'a> {
         // Faint communities among many short cycles may be a side effect of roles or of direction.
         let is_doubtful =
             self.loopy && is_faint && (self.shows_roles || self.observed.null().is_directed());
-        let seeks_roles = self.pattern() == Pattern::Roles || auto && !many && is_doubtful;
+        // Where the graph is locally a tree, the spectrum counts the roles, and moves would overfit.
+        let is_counted =
+            !self.loopy && self.shown >= self.groups.unwrap_or(2).max(2) && found.is_some();
+        let seeks_roles =
+            self.pattern() == Pattern::Roles && !is_counted || auto && !many && is_doubtful;
         if seeks_roles && method != Method::Bethe {
             found = self.or_roles(found)?;
         }

@@ -6,7 +6,7 @@ use sbm_model::{Observed, Pattern};
 
 use super::Search;
 use super::candidate::Candidate;
-use crate::policy::{CONVINCING, KEPT, NEGLIGIBLE, SPARE_WORK};
+use crate::policy::{CONVINCING, NEGLIGIBLE, SPARE_WORK};
 use crate::{Error, Method, Refinement};
 
 const ROLES: (Method, Pattern) = (Method::Multilevel, Pattern::Roles);
@@ -64,15 +64,8 @@ impl Search<'_> {
         let refined = BlockMoves::default().assess(self.observed, partition, fit)?;
         let roles = self.logged(refined, ROLES, Refinement::None);
         self.shown = self.shown.max(roles.communities() * usize::from(self.groups.is_none()));
-        let stands = |found: &Candidate| match found.pattern {
-            Pattern::Communities => !is_asked && found.bound() > NEGLIGIBLE * rival,
-            // On a graph that is locally a tree, moves cannot improve on belief propagation.
-            Pattern::Roles => {
-                !self.loopy
-                    && found.communities() == roles.communities()
-                    && found.bound() > KEPT * rival
-                    && self.shown > 1
-            }
+        let stands = |found: &Candidate| {
+            !is_asked && found.pattern == Pattern::Communities && found.bound() > NEGLIGIBLE * rival
         };
         found.filter(stands).map_or_else(|| self.polish_moved(roles), Ok).map(Some)
     }

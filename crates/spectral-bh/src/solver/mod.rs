@@ -142,9 +142,13 @@ pub(crate) fn outliers(
             let found = block.ritz.iter().take_while(|ritz| ritz.value.abs() > edge).count();
             let kept = &block.ritz[..found.min(limit)];
             let sharp = kept.iter().all(Ritz::is_sharp);
+            // A column that mixes a mode with its mirror image has a small value, but a large product.
+            let is_outside = |ritz: &Ritz| ritz.value.hypot(ritz.residual) > edge;
+            let is_full =
+                found == width || sharp && width < limit && block.ritz.iter().all(is_outside);
             let done = match goal {
                 Goal::All { .. } | Goal::Clear { .. } if found >= limit => true,
-                Goal::All { .. } | Goal::Clear { .. } if found == width => break,
+                Goal::All { .. } | Goal::Clear { .. } if is_full => break,
                 _ => sharp && (found >= limit || has_seen_all(operator, &block, found, goal)),
             };
             if done || block.steps >= MOST_STEPS {
