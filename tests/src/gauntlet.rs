@@ -3,7 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use sbm_core::{EdgeSource, Graph, KnownLabels, Partition, Scores};
-use sbm_detect::{Detection, Detector, Method, Pattern, Refinement};
+use sbm_detect::{Attempt, Detection, Detector, Method, Pattern, Refinement};
 
 use crate::families::{Family, Truth};
 use crate::{Law, Streamed};
@@ -169,7 +169,12 @@ impl Trial<'_> {
 
     fn compare_methods(&mut self, found: &Detection) {
         let most = |found: &Detection| {
-            let bounds = found.attempts().iter().map(|attempt| attempt.evidence.bound);
+            // Roles that a search has passed over for communities are no answer of its own.
+            let is_open = |attempt: &&Attempt| {
+                attempt.pattern != Pattern::Roles || found.pattern() == Pattern::Roles
+            };
+            let bounds =
+                found.attempts().iter().filter(is_open).map(|attempt| attempt.evidence.bound);
             bounds.fold(0.0, f64::max)
         };
         for method in [Method::Bethe, Method::Triplet, Method::Multilevel] {

@@ -79,7 +79,7 @@ impl Search<'_> {
     }
 
     /// Whether a second search agrees with `fine` as well as `needed`. Groups are easier to find in a
-    /// part of the graph, so a narrow success is tried again on a larger part.
+    /// part of the graph, so all but a clear success is tried again on a larger part.
     fn is_reproduced(
         &self,
         fine: &Partition,
@@ -87,7 +87,7 @@ impl Search<'_> {
         needed: f64,
     ) -> Result<bool, Error> {
         let first = self.agreement(fine, families, SPARE_WORK)?;
-        let is_narrow = (needed..needed.midpoint(1.0)).contains(&first)
+        let is_narrow = (needed..needed + KEPT * (1.0 - needed)).contains(&first)
             && 2 * self.edges().edge_count() > SPARE_WORK;
         Ok(needed
             <= if is_narrow { self.agreement(fine, families, 4 * SPARE_WORK)? } else { first })
