@@ -22,9 +22,9 @@ use sbm_core::{Annotated, EdgeSource, KnownLabels, Partition, UNASSIGNED};
 use sbm_model::{Observed, Pattern, Tilt};
 
 use crate::detection::Log;
-use crate::policy::{CONVINCING, DECISIVE, NEGLIGIBLE, TOO_SMALL};
+use crate::policy::{CONVINCING, TOO_SMALL};
 use crate::{Error, Method, Note, Options, Verdict};
-use candidate::{Candidate, best};
+use candidate::Candidate;
 use spectral::View;
 
 pub(crate) struct Outcome {
@@ -199,35 +199,7 @@ impl<'a> Search<'a> {
         let stands =
             |found: &Candidate| found.method != Method::Multilevel || found.is_convincing();
         found.retain(|found| self.groups.is_some() || stands(found) && found.communities() > 1);
-        let communities =
-            found.iter().filter(|found| found.pattern != Pattern::Roles && found.is_convincing());
-        let most = communities
-            .map(Candidate::bound)
-            .reduce(f64::max)
-            .filter(|_| self.pattern() != Pattern::Roles);
-        found.retain(|found| {
-            found.pattern != Pattern::Roles || most < Some(NEGLIGIBLE * found.bound())
-        });
-        let mut found = best(found);
-        let most = self
-            .log
-            .attempts
-            .iter()
-            .filter(|tried| tried.pattern != Pattern::Roles)
-            .map(|tried| tried.evidence.bound);
-        let is_faint = most.fold(0.0, f64::max) < DECISIVE * self.edges().edge_count() as f64;
-        // Faint communities among many short cycles may be a side effect of roles or of direction.
-        let is_doubtful =
-            self.loopy && is_faint && (self.shows_roles || self.observed.null().is_directed());
-        // Where the graph is locally a tree, the spectrum counts the roles, and moves would overfit.
-        let is_counted =
-            !self.loopy && self.shown >= self.groups.unwrap_or(2).max(2) && found.is_some();
-        let seeks_roles =
-            self.pattern() == Pattern::Roles && !is_counted || auto && !many && is_doubtful;
-        if seeks_roles && method != Method::Bethe {
-            found = self.or_roles(found)?;
-        }
-        let found = match found {
+        let found = match self.communities_or_roles(found, auto && !many)? {
             Some(found) => found,
             None => self.undivided(&self.edges().components()?)?,
         };

@@ -5,8 +5,8 @@ use sbm_core::{Annotated, Partition};
 use sbm_model::{Observed, Pattern};
 
 use super::Search;
-use super::candidate::Candidate;
-use crate::policy::{CONVINCING, NEGLIGIBLE, SPARE_WORK};
+use super::candidate::{Candidate, best};
+use crate::policy::{CONVINCING, DECISIVE, NEGLIGIBLE, SPARE_WORK};
 use crate::{Error, Method, Refinement};
 
 const ROLES: (Method, Pattern) = (Method::Multilevel, Pattern::Roles);
@@ -20,12 +20,41 @@ impl Search<'_> {
         }
     }
 
+    /// The best of what has been `found`, or roles if they are asked for or, where that `is_open`, explain
+    /// far more.
+    pub(super) fn communities_or_roles(
+        &mut self,
+        mut found: Vec<Candidate>,
+        is_open: bool,
+    ) -> Result<Option<Candidate>, Error> {
+        let is_asked = self.pattern() == Pattern::Roles;
+        let communities =
+            found.iter().filter(|found| found.pattern != Pattern::Roles && found.is_convincing());
+        let most = communities.map(Candidate::bound).reduce(f64::max).filter(|_| !is_asked);
+        found.retain(|found| {
+            found.pattern != Pattern::Roles || most < Some(NEGLIGIBLE * found.bound())
+        });
+        let found = best(found);
+        // Faint communities among many short cycles may be a side effect of roles or of direction.
+        let mut tried = self.log.attempts.iter().filter(|tried| tried.pattern != Pattern::Roles);
+        let is_faint =
+            tried.all(|tried| tried.evidence.bound < DECISIVE * self.edges().edge_count() as f64);
+        let is_doubtful =
+            self.loopy && is_faint && (self.shows_roles || self.observed.null().is_directed());
+        // Where the graph is locally a tree, the spectrum counts the roles, and moves would overfit.
+        let is_counted =
+            !self.loopy && self.shown >= self.groups.unwrap_or(2).max(2) && found.is_some();
+        let is_sought = is_asked && !is_counted || is_open && is_doubtful;
+        if is_sought && self.options.method != Method::Bethe {
+            self.or_roles(found)
+        } else {
+            Ok(found)
+        }
+    }
+
     /// The roles that are found from the best that has been `found`. Unless they were asked for, they
     /// replace communities only if those explain next to nothing beside them.
-    pub(super) fn or_roles(
-        &mut self,
-        found: Option<Candidate>,
-    ) -> Result<Option<Candidate>, Error> {
+    fn or_roles(&mut self, found: Option<Candidate>) -> Result<Option<Candidate>, Error> {
         let null = self.observed.null();
         let start = found.as_ref().filter(|found| 2 * found.communities() <= Roles::MOST);
         let group =
