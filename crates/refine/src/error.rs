@@ -7,6 +7,12 @@ pub enum Error {
     /// The input does not fit the graph.
     #[error(transparent)]
     Input(#[from] sbm_core::Error),
+    /// Roles have a rate for each two.
+    #[error("at most {limit} roles can be fitted, not {groups}", limit = crate::Roles::MOST)]
+    TooManyRoles {
+        /// The number asked for, or in the start.
+        groups: usize,
+    },
     /// Belief propagation keeps a number per group on every edge.
     #[error("belief propagation takes at most {limit} groups, not {groups}")]
     TooManyGroups {

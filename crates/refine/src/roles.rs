@@ -97,7 +97,7 @@ impl Roles {
         let start = checked_start(observed.edges(), start, None)?;
         let groups = start.occupied().max(self.groups.unwrap_or(0));
         if groups > Self::MOST {
-            return Err(Error::TooManyGroups { groups, limit: Self::MOST });
+            return Err(Error::TooManyRoles { groups });
         }
         let mut climb = Climb { observed, level: Level::counted(observed)?, groups: None };
         let linked =
