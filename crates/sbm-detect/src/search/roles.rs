@@ -42,8 +42,7 @@ impl Search<'_> {
         let is_doubtful =
             self.loopy && is_faint && (self.shows_roles || self.observed.null().is_directed());
         // Where the graph is locally a tree, the spectrum counts the roles, and moves would overfit.
-        let is_counted =
-            !self.loopy && self.shown >= self.groups.unwrap_or(2).max(2) && found.is_some();
+        let is_counted = self.is_counted() && found.is_some();
         let is_sought = is_asked && !is_counted || is_open && is_doubtful;
         if is_sought && self.options.method != Method::Bethe {
             self.or_roles(found)

@@ -61,6 +61,11 @@ impl Search<'_> {
         self.edges().in_memory().map_or(MOST_STREAMED_MODES, |_| MOST_MODES[1])
     }
 
+    /// Whether a spectrum has shown enough groups on a graph that is locally a tree, where its count holds.
+    pub(super) fn is_counted(&self) -> bool {
+        !self.loopy && self.shown >= self.groups.unwrap_or(2).max(2)
+    }
+
     fn views(&self) -> Vec<View> {
         let law = self.observed.law();
         // Where each edge is in one of two layers, either says as much as both.
@@ -100,8 +105,7 @@ impl Search<'_> {
         let (mut found, mut complete) = (Vec::new(), true);
         for view in self.views() {
             // Once groups are shown, refinement learns what layers and direction say about them.
-            let is_settled =
-                self.shown >= self.groups.unwrap_or(2).max(2) && !self.loopy && !self.options.roles;
+            let is_settled = self.is_counted() && !self.options.roles;
             if is_settled && matches!(view, View::Layer(_) | View::Direction) {
                 break;
             }
