@@ -98,8 +98,16 @@ impl<'k> BlockMoves<'k> {
         let level = Odds::level(&level, observed.law(), fit.blocks(), &rates);
         let odds =
             Odds::new(&level, observed, (partition.labels(), fit.blocks()), &rates, self.known);
-        let confidence = odds.confidence(partition.labels())?;
-        Ok(Refined { partition, confidence, fit, estimate: None, sweeps: 0, converged: true })
+        let (confidence, runner_up) = odds.confidence(partition.labels())?;
+        Ok(Refined {
+            partition,
+            confidence,
+            runner_up,
+            fit,
+            estimate: None,
+            sweeps: 0,
+            converged: true,
+        })
     }
 
     /// Returns the counts of the last labels, the rounds, and whether they came to rest.

@@ -8,6 +8,7 @@
 //! | [`BlockMoves`] | any number of groups that differ in size and density |
 //! | [`majority_rule`] | repairing a nearly exact partition |
 //! | [`diffuse`], [`spread`] | labelling the rest from a few nodes, or from most |
+//! | [`CommunityGraph`] | the links between communities, and merging the small ones |
 //! | [`BlockFit`] | the fitted model, and how much a partition explains |
 //!
 //! ```
@@ -27,6 +28,7 @@
 mod aggregate;
 mod block_moves;
 mod bp;
+mod communities;
 mod diffusion;
 mod error;
 mod level;
@@ -40,6 +42,7 @@ mod sweep;
 
 pub use block_moves::BlockMoves;
 pub use bp::BeliefPropagation;
+pub use communities::CommunityGraph;
 pub use diffusion::diffuse;
 pub use error::Error;
 pub use majority::{Majority, Stop, majority_rule};

@@ -7,6 +7,7 @@ use sbm_model::{Blocks, DegreeLaws, MOST_DENSE_GROUPS, MarkLaw, Observed, Patter
 
 use crate::Error;
 use crate::level::{Level, Link};
+use crate::refined::{Likeliest, NO_RUNNER_UP};
 use crate::sweep::{LEAST_NATS, Move, Rule};
 
 /// The log-probability of group r for a node of degree d and flow x, with links k_s, is
@@ -153,33 +154,37 @@ impl<'a> Odds<'a> {
         self.known.is_some_and(|known| known.get(node).is_some())
     }
 
-    pub fn confidence(&self, labels: &[u32]) -> Result<Vec<f32>, Error> {
+    /// The probability of each node's group, and its runner-up.
+    pub fn confidence(&self, labels: &[u32]) -> Result<Likeliest, Error> {
         let tallies = Tallies::new(self.labels());
         let of_rows = |rows: &Rows| {
             let mut all = Vec::new();
             tallies.with(|links| {
                 let probability = |node: usize| {
                     self.level.tally(rows, node, |other| labels[other], links);
-                    let mut own = f32::NAN;
+                    let (mut own, mut next) = (f32::NAN, (UNASSIGNED, f32::NEG_INFINITY));
                     self.scores(node, labels[node], links, |r, score| {
                         own = if r == labels[node] { score } else { own };
+                        next = if r != labels[node] && score > next.1 { (r, score) } else { next };
                         all.push(score);
                     });
                     links.clear();
-                    let rivals = all.drain(..).filter(|score| *score > own - 12.0);
-                    let odds = rivals.map(|score| (score - own).exp()).sum::<f32>();
+                    let top = own.max(next.1);
+                    let share =
+                        |score: f32| if score > top - 12.0 { (score - top).exp() } else { 0.0 };
+                    let sum = all.drain(..).map(share).sum::<f32>();
                     match self.is_known(node) {
-                        true => 1.0,
-                        false if own.is_nan() => own,
-                        false => odds.recip(),
+                        true => (1.0, NO_RUNNER_UP),
+                        false if own.is_nan() => (own, NO_RUNNER_UP),
+                        false => (share(own) / sum, (next.0, share(next.1) / sum)),
                     }
                 };
-                rows.nodes().map(probability).collect::<Vec<f32>>()
+                rows.nodes().map(probability).collect::<Vec<_>>()
             })
         };
-        let mut confidence = Vec::with_capacity(labels.len());
-        self.level.edges().fold(of_rows, |part| confidence.extend(part))?;
-        Ok(confidence)
+        let mut likeliest = (Vec::with_capacity(labels.len()), Vec::with_capacity(labels.len()));
+        self.level.edges().fold(of_rows, |part| likeliest.extend(part))?;
+        Ok(likeliest)
     }
 }
 

@@ -1,5 +1,10 @@
-use sbm_core::Partition;
+use sbm_core::{Partition, UNASSIGNED};
 use sbm_model::{BlockFit, Evidence};
+
+/// Each node's confidence, and its runner-up.
+pub(crate) type Likeliest = (Vec<f32>, Vec<(u32, f32)>);
+
+pub(crate) const NO_RUNNER_UP: (u32, f32) = (UNASSIGNED, 0.0);
 
 /// A partition under a fitted block model.
 #[derive(Debug, Clone)]
@@ -9,6 +14,8 @@ pub struct Refined {
     pub partition: Partition,
     /// The probability of that group under the model; NaN for an unassigned node.
     pub confidence: Vec<f32>,
+    /// Its next most probable group and that probability; `UNASSIGNED` and 0 where there is none.
+    pub runner_up: Vec<(u32, f32)>,
     /// The model fitted to the partition.
     pub fit: BlockFit,
     /// The [estimate](Evidence::estimate) of the evidence, if there is one.

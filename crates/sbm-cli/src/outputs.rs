@@ -5,9 +5,17 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use same_file::Handle;
-use sbm_io::{Output, ResultTable};
+use sbm_io::{Output, ResultTable, Table};
+use sbm_plot::Format;
 
 use crate::failure::Usage;
+
+/// What `--plot` writes.
+#[derive(Clone, Copy)]
+pub enum Plot {
+    Page,
+    Picture(Format),
+}
 
 /// Opens outputs, and refuses one that is also an input or another output.
 pub struct Outputs {
@@ -52,6 +60,30 @@ impl Outputs {
         let output = self.main(path)?;
         ResultTable::check_format(&output)?;
         Ok(output)
+    }
+
+    /// The file at `path` for any other table, if one was asked for.
+    pub fn optional_table(&mut self, path: Option<&Path>) -> Result<Option<Output>> {
+        let output = self.optional(path)?;
+        output.as_ref().map(Table::check_format).transpose()?;
+        Ok(output)
+    }
+
+    /// The file at `path` for a picture or a page, if one was asked for.
+    pub fn plot(&mut self, path: Option<&Path>) -> Result<Option<(Output, Plot)>> {
+        let kind = |path: &Path| match path
+            .extension()
+            .unwrap_or_default()
+            .to_ascii_lowercase()
+            .to_str()
+        {
+            Some("html" | "htm") => Ok(Plot::Page),
+            _ => Format::from_path(path).map(Plot::Picture),
+        };
+        let kind = path.map(kind).transpose();
+        let kind = kind
+            .map_err(|_| Usage("the name after --plot must end in .html, .svg or .png".into()))?;
+        Ok(self.optional(path)?.zip(kind))
     }
 
     /// The file at `path`, if one was asked for.

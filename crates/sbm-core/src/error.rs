@@ -52,6 +52,12 @@ pub enum Error {
         /// The first such row.
         row: usize,
     },
+    /// A level of a hierarchy does not lie within the one before.
+    #[error("level {level} does not lie within the one before")]
+    NotNested {
+        /// Its place, from 0.
+        level: usize,
+    },
     /// There is nothing to score against.
     #[error("the true partition labels none of the nodes")]
     NoTruth,

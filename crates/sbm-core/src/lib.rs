@@ -1,5 +1,5 @@
-//! The types that every `sbm` crate shares: [`Graph`], [`Partition`], [`KnownLabels`] and
-//! [`Embedding`].
+//! The types that every `sbm` crate shares: [`Graph`], [`Partition`], [`Hierarchy`],
+//! [`KnownLabels`] and [`Embedding`].
 //!
 //! ```
 //! use sbm_core::Graph;
@@ -10,9 +10,11 @@
 //! ```
 
 mod annotated;
+mod changes;
 mod embedding;
 mod error;
 mod graph;
+mod hierarchy;
 mod known;
 mod partition;
 mod rounding;
@@ -25,9 +27,11 @@ pub mod progress;
 pub mod random;
 
 pub use annotated::Annotated;
+pub use changes::Changes;
 pub use embedding::Embedding;
 pub use error::Error;
 pub use graph::{Graph, MOST_LAYERS, chunks, heading};
+pub use hierarchy::Hierarchy;
 pub use known::KnownLabels;
 pub use partition::{Partition, UNASSIGNED};
 pub use scores::Scores;

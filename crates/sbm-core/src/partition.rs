@@ -3,6 +3,8 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::ops::Index;
 
+use crate::Tally;
+
 /// The label of a node that belongs to no community.
 pub const UNASSIGNED: u32 = u32::MAX;
 
@@ -107,6 +109,41 @@ impl Partition {
     pub fn relabelled(&self, numbers: &[u32]) -> Self {
         let number = |&label: &u32| numbers.get(label as usize).copied().unwrap_or(UNASSIGNED);
         Self::new(self.labels.iter().map(number).collect())
+    }
+
+    /// For each community, the one of `other` that has most of its nodes and how many those are;
+    /// [`UNASSIGNED`] and 0 where `other` has none of them.
+    pub fn homes(&self, other: &Self) -> Vec<(u32, u32)> {
+        let mut nodes = Tally::new(other.community_count());
+        let home = |members: &Vec<u32>| {
+            let labels = members.iter().filter_map(|&node| other.get(node as usize));
+            nodes.add_all(members.len(), labels.map(|label| (label, 1)));
+            nodes.drain().max_by_key(|home| home.1).unwrap_or((UNASSIGNED, 0))
+        };
+        self.members().iter().map(home).collect()
+    }
+
+    /// Each whole community, put in its [home](Partition::homes) in `other`.
+    pub fn following(&self, other: &Self) -> Self {
+        self.relabelled(&self.homes(other).iter().map(|home| home.0).collect::<Vec<_>>())
+    }
+
+    /// Each community cut along the borders of `other`, in which the unassigned nodes count as one.
+    pub fn cut_by(&self, other: &Self) -> Self {
+        let mut labels = vec![UNASSIGNED; self.node_count()];
+        let (mut numbers, mut count) = (vec![0; other.community_count() + 1], 0);
+        for members in self.members() {
+            let first = count;
+            for node in members.into_iter().map(|node| node as usize) {
+                let number = &mut numbers[other.get(node).map_or(0, |label| label as usize + 1)];
+                if *number <= first {
+                    count += 1;
+                    *number = count;
+                }
+                labels[node] = *number - 1;
+            }
+        }
+        Self::new(labels)
     }
 }
 

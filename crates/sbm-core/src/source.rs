@@ -206,6 +206,15 @@ impl dyn EdgeSource + '_ {
         Ok(values)
     }
 
+    /// For each node, the weight of its edges to its own community. Enmity counts against it.
+    pub fn weight_inside(&self, partition: &Partition) -> Result<Vec<f32>, Error> {
+        Error::check_length("labels", self.node_count(), partition.node_count())?;
+        self.per_node(|rows, node| {
+            let is_inside = |&arc: &usize| partition[rows.targets[arc] as usize] == partition[node];
+            rows.arcs(node).filter(is_inside).map(|arc| rows.weight(arc)).sum()
+        })
+    }
+
     /// The connected pieces of each community, largest first. Unassigned nodes are in none.
     pub fn pieces(&self, partition: &Partition) -> Result<Partition, Error> {
         Error::check_length("labels", self.node_count(), partition.node_count())?;

@@ -1,20 +1,21 @@
 use std::fmt;
 use std::time::Duration;
 
-use sbm_core::Partition;
+use sbm_core::{EdgeSource, Hierarchy, Partition, UNASSIGNED};
 use sbm_model::{Blocks, Evidence, Pattern, Tilt};
 use spectral_bh::Mode;
 
-use crate::{Caveat, Method, Proof, Refinement};
+use crate::{Caveat, Error, Method, Proof, Refinement};
 
 /// The communities of a graph, how sure they are, and how they were found.
 #[derive(Debug, Clone)]
 pub struct Detection {
-    pub(crate) partition: Partition,
+    pub(crate) hierarchy: Hierarchy,
+    pub(crate) level: usize,
     pub(crate) confidence: Vec<f32>,
-    pub(crate) levels: Vec<Partition>,
+    pub(crate) runner_up: Vec<(u32, f32)>,
     pub(crate) verdict: Verdict,
-    pub(crate) fragments: Vec<usize>,
+    pub(crate) fragments: Vec<(u32, usize)>,
     pub(crate) model: Model,
     pub(crate) winner: Attempt,
     pub(crate) log: Log,
@@ -94,6 +95,11 @@ pub enum Note {
         /// How many.
         nodes: usize,
     },
+    /// Nodes have no community, because theirs was below the least size and could join no neighbour.
+    TooFewToMerge {
+        /// How many.
+        nodes: usize,
+    },
     /// The graph may have more communities than were looked for.
     CountLimited {
         /// The most that were looked for.
@@ -135,6 +141,12 @@ impl fmt::Display for Note {
                 "weights, signs or layers were left out, as they only show each node's own tendency, such as being liked by all"
             ),
             Self::Unreached { nodes } => write!(f, "nodes that no known label reaches: {nodes}"),
+            Self::TooFewToMerge { nodes } => {
+                write!(
+                    f,
+                    "nodes whose community was too small and had no neighbour to join: {nodes}"
+                )
+            }
             Self::Exact(caveat) => caveat.fmt(f),
             Self::CountLimited { limit } => {
                 write!(f, "there may be more communities than the {limit} that were looked for")
@@ -171,7 +183,7 @@ impl Detection {
     /// Each node's community. They are numbered from 0 by falling size, or as the known classes
     /// or the start are. A node about which the data says nothing is unassigned.
     pub fn partition(&self) -> &Partition {
-        &self.partition
+        &self.levels()[self.level]
     }
 
     /// The probability of each node's community under the fitted model; NaN if it has none, or
@@ -180,9 +192,32 @@ impl Detection {
         &self.confidence
     }
 
+    /// The same for one of the [levels](Detection::levels), given the `edges` that were searched. For
+    /// another level than the result's it takes a few passes, and the neighbours' communities as certain.
+    ///
+    /// # Errors
+    ///
+    /// If there is no such level, or the edges do not fit or cannot be read.
+    pub fn confidence_at(&self, edges: &dyn EdgeSource, level: usize) -> Result<Vec<f32>, Error> {
+        match self.levels().get(level) {
+            _ if level == self.level => Ok(self.confidence.clone()),
+            Some(other) => Ok(assessed(edges, other, (self.pattern(), self.verdict))?.0),
+            None => Err(Error::NoSuchLevel { level: level + 1, levels: self.levels().len() }),
+        }
+    }
+
+    /// Each node's next likeliest community, and its probability. A node has none if it is known, or
+    /// nothing speaks for another, as where all its neighbours are sure to be in its own.
+    pub fn runner_up(&self) -> (Partition, Vec<f32>) {
+        let share =
+            |&(next, share): &(u32, f32)| (next, if next == UNASSIGNED { f32::NAN } else { share });
+        let (labels, shares) = self.runner_up.iter().map(share).unzip();
+        (Partition::new(labels), shares)
+    }
+
     /// The number of communities that have a member, fragments included.
     pub fn communities(&self) -> usize {
-        self.partition.occupied()
+        self.partition().occupied()
     }
 
     /// How many of the communities are small pieces, detached from the rest of the graph.
@@ -191,8 +226,13 @@ impl Detection {
     }
 
     /// The nodes of each fragment, most first.
-    pub fn fragment_sizes(&self) -> &[usize] {
-        &self.fragments
+    pub fn fragment_sizes(&self) -> Vec<usize> {
+        self.fragments.iter().map(|fragment| fragment.1).collect()
+    }
+
+    /// Their numbers as communities, in the same order.
+    pub fn fragment_numbers(&self) -> Vec<u32> {
+        self.fragments.iter().map(|fragment| fragment.0).collect()
     }
 
     /// Whether the graph has structure, looks random, or is too small to tell.
@@ -217,7 +257,17 @@ impl Detection {
 
     /// Every level of structure, coarsest first. [`Detection::partition`] is one of them.
     pub fn levels(&self) -> &[Partition] {
-        if self.levels.is_empty() { std::slice::from_ref(&self.partition) } else { &self.levels }
+        self.hierarchy.levels()
+    }
+
+    /// The same levels, each nested in the one before.
+    pub fn hierarchy(&self) -> &Hierarchy {
+        &self.hierarchy
+    }
+
+    /// The place of [`Detection::partition`] among the levels, from 0.
+    pub fn level(&self) -> usize {
+        self.level
     }
 
     /// The attempt that gave this result.
@@ -249,4 +299,21 @@ impl Detection {
     pub fn phases(&self) -> &[(&'static str, Duration)] {
         &self.log.phases
     }
+}
+
+/// Each node's confidence, and its runner-up.
+type Likeliest = (Vec<f32>, Vec<(u32, f32)>);
+
+/// Those of `partition` as it stands. Where the graph looks random there are none.
+pub(crate) fn assessed(
+    edges: &dyn EdgeSource,
+    partition: &Partition,
+    (pattern, verdict): (Pattern, Verdict),
+) -> Result<Likeliest, Error> {
+    if verdict == Verdict::Random || partition.community_count() == 0 {
+        return Ok(vec![(f32::NAN, (UNASSIGNED, 0.0)); partition.node_count()].into_iter().unzip());
+    }
+    let refined =
+        refine::BlockMoves::default().rounds(0).pattern(pattern).refine(edges, partition)?;
+    Ok((refined.confidence, refined.runner_up))
 }

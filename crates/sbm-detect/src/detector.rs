@@ -1,21 +1,22 @@
 use std::time::Instant;
 
-use sbm_core::{Annotated, EdgeSource, Graph, KnownLabels, Partition, UNASSIGNED};
-use sbm_model::{Blocks, Observed};
+use sbm_core::{EdgeSource, Graph, KnownLabels, Partition};
+use sbm_model::Observed;
 use triplet_embed::Trainer;
 
 use crate::body::Body;
 use crate::options::Inputs;
-use crate::search::{Outcome, Search};
-use crate::{Detection, Error, Method, Model, Note, Options, OptionsError, Refinement};
+use crate::search::Search;
+use crate::{Detection, Error, Method, Options, OptionsError, Refinement};
 
 /// Finds the communities of a graph. With no settings it also finds their number, and says when
 /// there are none.
 #[derive(Debug, Clone, Default)]
 pub struct Detector {
-    options: Options,
-    known: Option<KnownLabels>,
-    start: Option<Partition>,
+    pub(crate) options: Options,
+    pub(crate) known: Option<KnownLabels>,
+    pub(crate) start: Option<Partition>,
+    pub(crate) start_levels: Vec<Partition>,
 }
 
 impl Detector {
@@ -81,6 +82,34 @@ impl Detector {
         self
     }
 
+    /// Sets [`Options::all_levels`].
+    #[must_use]
+    pub fn all_levels(mut self, all_levels: bool) -> Self {
+        self.options.all_levels = all_levels;
+        self
+    }
+
+    /// Sets [`Options::level`].
+    #[must_use]
+    pub fn level(mut self, level: impl Into<Option<usize>>) -> Self {
+        self.options.level = level.into();
+        self
+    }
+
+    /// Sets [`Options::min_size`].
+    #[must_use]
+    pub fn min_size(mut self, size: impl Into<Option<usize>>) -> Self {
+        self.options.min_size = size.into();
+        self
+    }
+
+    /// Sets [`Options::max_size`].
+    #[must_use]
+    pub fn max_size(mut self, size: impl Into<Option<usize>>) -> Self {
+        self.options.max_size = size.into();
+        self
+    }
+
     /// Seeds every random choice.
     #[must_use]
     pub fn seed(mut self, seed: u64) -> Self {
@@ -96,10 +125,17 @@ impl Detector {
     }
 
     /// Starts from an earlier result, in which new nodes are unassigned. It is refined and kept
-    /// unless a fresh search does clearly better, and its numbers are kept where they can be.
+    /// unless it clearly no longer fits, and its numbers are kept where they can be.
     #[must_use]
     pub fn start<'a>(self, start: impl Into<Option<&'a Partition>>) -> Self {
         Self { start: start.into().cloned(), ..self }
+    }
+
+    /// The [levels](Detection::levels) of the start, coarsest first. They are kept with it, and so
+    /// are their numbers.
+    #[must_use]
+    pub fn start_levels(self, levels: &[Partition]) -> Self {
+        Self { start_levels: levels.into(), ..self }
     }
 
     /// Finds the communities, in time and space about linear in the edges. The result is the same
@@ -128,13 +164,15 @@ impl Detector {
             let observed = Observed::new(body.edges())?.with_tiers(self.options.roles);
             let known = self.known.as_ref().map(|known| body.restrict(known.partition()).into());
             let start = self.start.as_ref().map(|start| body.restrict(start));
+            let earlier: Vec<_> =
+                self.start_levels.iter().map(|level| body.restrict(level)).collect();
             let prepared = began.elapsed();
             let classes = self.known.as_ref().map(KnownLabels::class_count);
             let search = |groups| {
                 let mut search =
                     Search::new(&self.options, &observed, edges, groups, known.as_ref());
                 search.log.add_time("prepare", prepared);
-                search.run(start.as_ref(), classes)
+                search.run(start.as_ref().map(|start| (start, &earlier[..])), classes)
             };
             let (asked, fragments) = (self.options.communities, body.fragments.community_count());
             let outcome = search(asked.or(classes))?;
@@ -164,7 +202,13 @@ impl Detector {
         if graph.edge_count() == 0 {
             return Err(Error::NoEdges);
         }
-        for labels in self.known.iter().map(KnownLabels::partition).chain(&self.start) {
+        for labels in self
+            .known
+            .iter()
+            .map(KnownLabels::partition)
+            .chain(&self.start)
+            .chain(&self.start_levels)
+        {
             sbm_core::Error::check_length("labels", graph.node_count(), labels.node_count())?;
         }
         let Some(known) = &self.known else { return Ok(()) };
@@ -175,66 +219,4 @@ impl Detector {
         let linked = known.partition().assigned().any(|(node, _)| graph.degree(node) > 0);
         linked.then_some(()).ok_or(Error::NothingKnown)
     }
-
-    /// Carries the outcome from the body to the whole graph, where the largest `own` fragments are
-    /// communities too, and numbers them all.
-    fn assemble(
-        &self,
-        whole: &dyn EdgeSource,
-        body: &Body,
-        outcome: Outcome,
-        own: usize,
-    ) -> Result<Detection, Error> {
-        let Outcome { chosen, other_level, verdict, is_signed, mut log, .. } = outcome;
-        let mut confidence = body.expand(&chosen.refined.confidence, f32::NAN);
-        let sure = body.fragments.assigned().filter(|node| (node.1 as usize) < own);
-        sure.for_each(|(node, _)| confidence[node] = 1.0);
-        let completed = body.complete(&chosen.refined.partition, own);
-        let partition = match (&self.known, &self.start) {
-            (Some(known), _) => {
-                let mut labels = completed.into_labels();
-                for (node, class) in known.partition().assigned() {
-                    (labels[node], confidence[node]) = (class, 1.0);
-                }
-                Partition::new(labels)
-            }
-            (None, Some(start)) => numbered_like(&completed.canonical(), start)?,
-            (None, None) => completed.canonical(),
-        };
-        let unassigned =
-            confidence.iter_mut().zip(partition.labels()).filter(|node| *node.1 == UNASSIGNED);
-        unassigned.for_each(|node| *node.0 = f32::NAN);
-
-        let other = other_level.map(|level| body.complete(&level, own).canonical());
-        let mut levels: Vec<_> =
-            other.into_iter().flat_map(|other| [partition.clone(), other]).collect();
-        levels.sort_by_cached_key(Partition::occupied);
-        let left = (body.fragments.community_count() - own) * usize::from(body.apart);
-        log.notes.extend((left > 0).then_some(Note::FragmentsLeftOut { fragments: left }));
-        let unreached = self.known.as_ref().map_or(0, |_| body.left_out);
-        log.notes.extend((unreached > 0).then_some(Note::Unreached { nodes: unreached }));
-        let (labels, groups) = (partition.labels(), partition.community_count());
-        let blocks = Blocks::count(&Annotated::unmarked(whole), 0, labels, groups)?;
-        let fit = &chosen.refined.fit;
-        Ok(Detection {
-            winner: chosen.attempt(),
-            model: Model { blocks, tilt: fit.tilt(), is_signed, by_direction: fit.by_direction() },
-            proof: chosen.proof,
-            fragments: body.fragments.sizes().into_iter().take(own).collect(),
-            partition,
-            confidence,
-            levels,
-            verdict,
-            log,
-        })
-    }
-}
-
-/// A community without a match takes a number that `earlier` never used.
-fn numbered_like(partition: &Partition, earlier: &Partition) -> Result<Partition, Error> {
-    let mut fresh = earlier.community_count() as u32..;
-    let numbers = partition.matching(earlier)?.into_iter();
-    let numbers: Vec<u32> =
-        numbers.map(|old| old.or_else(|| fresh.next()).unwrap_or(UNASSIGNED)).collect();
-    Ok(partition.relabelled(&numbers))
 }

@@ -18,6 +18,14 @@ pub enum Error {
     /// No node with an edge has a known label.
     #[error("no node with an edge has a known label")]
     NothingKnown,
+    /// A level was asked for that the graph does not have.
+    #[error("there is no level {level}: the graph has {levels}")]
+    NoSuchLevel {
+        /// The level asked for.
+        level: usize,
+        /// The number of levels.
+        levels: usize,
+    },
     /// The options do not go together.
     #[error(transparent)]
     Options(#[from] crate::OptionsError),

@@ -15,16 +15,19 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod assemble;
 mod body;
 mod detection;
 mod detector;
 mod error;
 mod masked;
 mod method;
+mod numbering;
 mod options;
 mod policy;
 mod proof;
 mod search;
+mod sizes;
 
 pub mod points;
 
@@ -34,7 +37,7 @@ pub use error::Error;
 pub use method::{Method, Refinement};
 pub use options::{ConvexOptions, Options, OptionsError, RegularOptions};
 pub use proof::{Caveat, Proof};
-pub use sbm_core::{Graph, KnownLabels, Partition};
+pub use sbm_core::{Graph, Hierarchy, KnownLabels, Partition};
 pub use sbm_model::{BlockFit, Evidence, Pattern};
 pub use spectral_bh::{Mode, Side};
 pub use triplet_embed::Trainer;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use spectral_bh::regular::{Degrees, Search};
 use triplet_embed::Trainer;
 
+use crate::policy::TIGHT_LIMIT;
 use crate::{Method, Refinement};
 
 /// The options of a [`Detector`](crate::Detector), as a plain value that can be stored.
@@ -26,6 +27,15 @@ pub struct Options {
     /// Maximises modularity at this resolution, as Leiden does, with the weights as they are given.
     /// The communities are then returned even where the graph has no structure.
     pub resolution: Option<f64>,
+    /// Gives this level, counted from 1 at the coarsest, in place of the default one.
+    pub level: Option<usize>,
+    /// Seeks every level below the result, which can take as long again. Otherwise only the one that
+    /// was found on the way is kept. A level implies this, and a greatest size decides it.
+    pub all_levels: bool,
+    /// Smaller communities join their likeliest neighbour, or are dissolved if they have none.
+    pub min_size: Option<usize>,
+    /// Larger communities are split along the hierarchy, and further where they must be.
+    pub max_size: Option<usize>,
     /// The seed of every random choice.
     pub seed: u64,
     /// For [`Method::Convex`].
@@ -83,6 +93,17 @@ pub enum OptionsError {
         "roles cannot be found by modularity, the majority rule, the triplet embedding or an exact method"
     )]
     RolesUnused,
+    /// The level or a limit on size is 0, or the least size exceeds the greatest.
+    #[error("a level and a size must be at least 1, and the least size at most the greatest")]
+    SizeRange,
+    /// A level or a limit on size came with something else that fixes the groups.
+    #[error(
+        "a level or a limit on size cannot go with a number of communities, known labels, roles or an exact method"
+    )]
+    SizeUnused,
+    /// A level came with a greatest size, which picks the level itself.
+    #[error("a greatest size picks its own level")]
+    LevelUnused,
     /// The parameters of this method came without it.
     #[error("the parameters of the {0} method need that method")]
     ParametersUnused(Method),
@@ -120,6 +141,10 @@ impl Default for Options {
             refinement: Refinement::default(),
             trainer: Trainer::default(),
             resolution: None,
+            level: None,
+            all_levels: false,
+            min_size: None,
+            max_size: None,
             seed: DEFAULT_SEED,
             convex: ConvexOptions::default(),
             regular: RegularOptions::default(),
@@ -140,7 +165,15 @@ impl Options {
             refinement => (method, refinement) != (Regular, Refinement::Majority),
         };
         let moves = matches!(method, Auto | Multilevel) && !known;
+        let shapes = [self.level, self.min_size, self.max_size];
+        let is_fixed = self.communities.is_some() || known || self.roles || exact;
         let faults = [
+            (
+                shapes.contains(&Some(0)) || self.min_size > self.max_size.or(Some(usize::MAX)),
+                SizeRange,
+            ),
+            (is_fixed && shapes != [None; 3], SizeUnused),
+            (self.level.is_some() && self.max_size.is_some(), LevelUnused),
             (self.communities == Some(0), NoCommunities),
             (self.resolution.is_some_and(|r| !(r.is_finite() && r > 0.0)), Resolution),
             (self.resolution.is_some() && !moves, ResolutionUnused),
@@ -169,6 +202,10 @@ impl Options {
     /// Whether the method comes with a proof, and so needs the graph just as it was given.
     pub fn is_exact(&self) -> bool {
         matches!(self.method, Method::Convex | Method::Regular)
+    }
+
+    pub(crate) fn seeks_all_levels(&self) -> bool {
+        self.max_size.map_or(self.all_levels || self.level.is_some(), |most| most > TIGHT_LIMIT)
     }
 
     pub(crate) fn convex_solver(&self) -> Convex {

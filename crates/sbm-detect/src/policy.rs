@@ -70,6 +70,9 @@ pub(crate) const NESTED: f64 = 0.93;
 /// graphs patches come out near 0.7, and groups that people name near 0.9.
 pub(crate) const REPRODUCED: f64 = 0.8;
 
+/// In a few communities, taken alone, even patches are found again to about 0.85. Units reach this.
+pub(crate) const CLEARLY_REPRODUCED: f64 = 0.95;
+
 /// Labels cost about as much as the edges of a tree can save, so the evidence comes from cycles. With
 /// fewer than this many, and one more for every so many nodes, rewiring is the better test.
 pub(crate) const FEW_CYCLES: (usize, usize) = (1_000, 10);
@@ -90,6 +93,23 @@ pub(crate) const BARELY_INFORMED: f32 = 0.55;
 
 /// An earlier result is kept unless it falls short of a fresh one by more than this share.
 pub(crate) const START_TOLERANCE: f64 = 0.02;
+
+/// A level is given only if it changes the community of this share of the nodes.
+pub(crate) const NOTICEABLE: f64 = 0.1;
+
+/// Few communities that only a deeper search shows are this small, so under such a limit on size they
+/// would be divided all the same, and are not sought.
+pub(crate) const TIGHT_LIMIT: usize = 16;
+
+/// With spare work, a community that is too large is divided again up to this many times.
+pub(crate) const MOST_DIVISIONS: usize = 24;
+
+/// An update searches one part in this many afresh. That saves nothing unless the part is about as
+/// much as spare work.
+pub(crate) const SAMPLED: usize = 16;
+
+/// An update stands in for a fresh search only if this share of the nodes stay together.
+pub(crate) const STAYING: f64 = 0.9;
 
 /// The nodes² × degree up to which the search for regular sides takes about a second.
 pub(crate) const QUICK_REGULAR: f64 = 1e9;

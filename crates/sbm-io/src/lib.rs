@@ -46,6 +46,7 @@ pub use names::{Names, Numbering, Sides};
 pub use points::{NamedPoints, PointReader, read_embedding};
 pub use text::{Column, TableOptions, split_rows};
 pub use write::{
-    Output, ResultTable, check_edges_format, check_embedding_format, name_new_classes,
-    row_names_path, write_edge_table, write_edges, write_embedding, write_labels, write_row_names,
+    Mark, Output, ResultTable, Table, Values, check_edges_format, check_embedding_format,
+    name_new_classes, row_names_path, write_edge_table, write_edges, write_embedding, write_labels,
+    write_row_names,
 };

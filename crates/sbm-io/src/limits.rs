@@ -16,3 +16,6 @@ pub const NESTING: usize = 256;
 pub(crate) fn check(count: usize, limit: usize, what: &'static str) -> Result<(), ErrorKind> {
     if count > limit { Err(ErrorKind::Limit { what, limit }) } else { Ok(()) }
 }
+
+/// Larger numbers of communities in an earlier result are not kept as numbers, since tables grow with them.
+pub const LARGEST_KEPT_NUMBER: u32 = 1 << 24;

@@ -14,6 +14,7 @@
 //! | [`MergePrices`] | what merging two communities changes |
 //! | [`BlockFit`], [`Evidence`] | how much a partition explains |
 //! | [`KindFit`] | how much it explains of one layer or sign |
+//! | [`Kinship`] | whether groups form families, and so a coarser level |
 //!
 //! ```
 //! use sbm_core::{Graph, Partition};
@@ -33,6 +34,7 @@ mod degrees;
 mod direction;
 mod evidence;
 mod factors;
+mod families;
 mod kind;
 mod layers;
 mod marks;
@@ -54,6 +56,7 @@ pub use blocks::{Blocks, MOST_DENSE_GROUPS, Pooled};
 pub use degrees::DegreeLaws;
 pub use evidence::{BlockFit, Evidence};
 pub use factors::Factors;
+pub use families::Kinship;
 pub use kind::KindFit;
 pub use marks::{MOST_MARKS, MarkLaw};
 pub use merging::{Community, MergePrices};

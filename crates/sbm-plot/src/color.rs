@@ -15,7 +15,10 @@ impl Color {
     pub const GREY: Self = Self::hex(0x9aa0a6);
     pub(crate) const GRID: Self = Self::hex(0xe8eaed);
     pub(crate) const MUTED: Self = Self::hex(0x555b62);
-    pub(crate) const WHITE: Self = Self::hex(0xffffff);
+    /// The background.
+    pub const WHITE: Self = Self::hex(0xffffff);
+    /// After this many groups the colours repeat.
+    pub const DISTINCT: u32 = 3 * PALETTE.len() as u32;
 
     /// Colour number `index` of a colour-blind-safe palette of ten, which then returns in lighter
     /// and darker shades. `u32::MAX`, the label of no group, is grey.
@@ -33,7 +36,9 @@ impl Color {
         Self((rgb >> 16) as u8, (rgb >> 8) as u8, rgb as u8)
     }
 
-    pub(crate) fn towards(self, other: Self, share: f64) -> Self {
+    /// This colour, mixed with a `share` of `other`.
+    #[must_use]
+    pub fn towards(self, other: Self, share: f64) -> Self {
         let mix =
             |a: u8, b: u8| (f64::from(a) * (1.0 - share) + f64::from(b) * share).round() as u8;
         Self(mix(self.0, other.0), mix(self.1, other.1), mix(self.2, other.2))

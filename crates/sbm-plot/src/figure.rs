@@ -2,7 +2,7 @@ use std::path::Path;
 
 use crate::shape::{Area, Shape};
 use crate::text::{self, Anchor, LINE_HEIGHT, SMALL, Text};
-use crate::{Color, Panel, bitmap, svg};
+use crate::{Color, Panel, Sketch, bitmap, svg};
 
 const BORDER: f32 = 12.0;
 const TITLE_SIZE: f32 = 17.0;
@@ -47,6 +47,7 @@ impl Format {
 #[derive(Debug, Clone)]
 pub struct Figure {
     panels: Vec<Panel>,
+    sketch: Option<Sketch>,
     columns: usize,
     plot: Area,
     title: String,
@@ -58,7 +59,14 @@ impl Figure {
     pub fn new(panels: impl IntoIterator<Item = Panel>) -> Self {
         let panels = Vec::from_iter(panels);
         let plot = Area { left: 0.0, top: 0.0, width: 480.0, height: 360.0 };
-        Self { columns: panels.len(), panels, plot, title: String::new(), caption: String::new() }
+        Self {
+            columns: panels.len(),
+            panels,
+            sketch: None,
+            plot,
+            title: String::new(),
+            caption: String::new(),
+        }
     }
 
     /// Starts a new row after every `columns` panels.
@@ -69,6 +77,11 @@ impl Figure {
     /// Sets the size of each panel between its axes, in pixels. Labels take room beyond it.
     pub fn panel_size(self, width: u32, height: u32) -> Self {
         Self { plot: Area { width: width as f32, height: height as f32, ..self.plot }, ..self }
+    }
+
+    /// Draws `sketch` to the left of the panels, in a square as high as they are together.
+    pub fn sketch(self, sketch: Sketch) -> Self {
+        Self { sketch: Some(sketch), ..self }
     }
 
     /// Writes `title` at the top.
@@ -106,7 +119,8 @@ impl Figure {
             *side = [side[0].max(left), side[1].max(right)];
             *end = [end[0].max(top), end[1].max(bottom)];
         }
-        let (lefts, right) = stack(BORDER, &sides, self.plot.width);
+        let side = self.sketch.as_ref().map_or(0.0, |_| stack(0.0, &ends, self.plot.height).1);
+        let (lefts, right) = stack(BORDER + side, &sides, self.plot.width);
 
         let mut shapes = Vec::new();
         let write = |shapes: &mut Vec<Shape>, content, size: f32, top: f32| {
@@ -118,6 +132,9 @@ impl Figure {
             })
         };
         let top = write(&mut shapes, &self.title, TITLE_SIZE, BORDER);
+        if let Some(sketch) = &self.sketch {
+            sketch.draw(Area { left: BORDER, top, width: side, height: side }, &mut shapes);
+        }
         let (tops, bottom) = stack(top, &ends, self.plot.height);
         for (index, panel) in self.panels.iter().enumerate() {
             let (left, top) = (lefts[index % self.columns], tops[index / self.columns]);

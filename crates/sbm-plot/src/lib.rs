@@ -1,7 +1,7 @@
 //! Charts and rasters as SVG or PNG, with no system fonts.
 //!
 //! A [`Figure`] is a grid of [`Panel`]s. A panel has two [`Axis`] values and holds any number of
-//! [`Series`] over at most one [`HeatMap`].
+//! [`Series`] over at most one [`HeatMap`]. A [`Sketch`] may stand beside them.
 //!
 //! ```
 //! use sbm_plot::{Axis, Figure, Format, Panel, Series};
@@ -24,6 +24,7 @@ mod legend;
 mod panel;
 mod series;
 mod shape;
+mod sketch;
 mod svg;
 mod text;
 
@@ -33,3 +34,4 @@ pub use figure::{Error, Figure, Format};
 pub use heat_map::HeatMap;
 pub use panel::Panel;
 pub use series::Series;
+pub use sketch::Sketch;

@@ -35,6 +35,13 @@ impl Area {
         (self.left..=self.right()).contains(&x) && (self.top..=self.bottom()).contains(&y)
     }
 
+    pub fn overlaps(self, other: Self) -> bool {
+        self.left < other.right()
+            && other.left < self.right()
+            && self.top < other.bottom()
+            && other.top < self.bottom()
+    }
+
     pub fn outline(self, color: Color) -> Shape {
         let (left, top, right, bottom) = (self.left, self.top, self.right(), self.bottom());
         Shape::rule(

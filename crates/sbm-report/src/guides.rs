@@ -1,12 +1,10 @@
 //! The labels that guide a search, joined to the nodes by name.
 
 use sbm_core::{KnownLabels, Partition};
+use sbm_io::limits::LARGEST_KEPT_NUMBER;
 use sbm_io::{Labels, Matched, Names};
 
 use crate::Error;
-
-/// Larger numbers in an earlier result are taken as names, since tables grow with the number.
-const LARGEST_KEPT_NUMBER: u32 = 1 << 24;
 
 /// Known and earlier labels, in the numbering of the input.
 #[derive(Debug, Default)]
@@ -15,6 +13,8 @@ pub struct Guides {
     pub known: Option<KnownLabels>,
     /// An earlier result.
     pub start: Option<Partition>,
+    /// Its levels, if it has them.
+    pub start_levels: Vec<Partition>,
     /// The user's name for each community, unless they are plain numbers.
     pub class_names: Option<Names>,
 }
@@ -42,7 +42,9 @@ impl Guides {
     ///
     /// If it labels none of the `nodes`.
     pub fn start_from(&mut self, labels: &Labels, nodes: &Names) -> Result<Join, Error> {
-        let (partition, classes, join) = joined(labels, nodes)?;
+        let (Matched { partition, classes, mut levels, .. }, join) = joined(labels, nodes)?;
+        levels.retain(|level| level.community_count() > 0);
+        self.start_levels = levels;
         let numbers = as_numbers(&classes);
         if self.known.is_none() {
             self.class_names = numbers.is_none().then_some(classes);
@@ -58,20 +60,21 @@ impl Guides {
     ///
     /// If they label none of the `nodes`.
     pub fn know(&mut self, labels: &Labels, nodes: &Names) -> Result<Join, Error> {
-        let (partition, classes, join) = joined(labels, nodes)?;
+        let (Matched { partition, classes, .. }, join) = joined(labels, nodes)?;
         (self.known, self.class_names) = (Some(partition.into()), Some(classes));
         Ok(join)
     }
 }
 
-fn joined(labels: &Labels, nodes: &Names) -> Result<(Partition, Names, Join), Error> {
-    let Matched { partition, classes, missing, unknown, first_unknown, .. } = labels.matched(nodes);
-    let labelled = partition.assigned().count();
+fn joined(labels: &Labels, nodes: &Names) -> Result<(Matched, Join), Error> {
+    let matched = labels.matched(nodes);
+    let Matched { missing, unknown, ref partition, ref classes, .. } = matched;
+    let (labelled, first_unknown) = (partition.assigned().count(), matched.first_unknown.clone());
     if labelled == 0 {
         return Err(Error::NothingJoined { example: first_unknown });
     }
     let join = Join { labelled, classes: classes.len(), missing, unknown, first_unknown };
-    Ok((partition, classes, join))
+    Ok((matched, join))
 }
 
 fn as_numbers(classes: &Names) -> Option<Vec<u32>> {

@@ -3,25 +3,36 @@
 //! | item | its job |
 //! |---|---|
 //! | [`Guides`] | joins known or earlier labels to the nodes, by name |
-//! | [`summary`] | the result in a few sentences |
+//! | [`Named`] | a result in sentences, as a table of communities, a picture or a web page |
 //! | [`report`] | the result and its model as JSON |
-//! | [`picture`] | the adjacency matrix and the spectrum |
+//! | [`marks`] | a place and a colour for each node |
+//! | [`Comparison`] | what has changed between two results |
 //! | [`facts`] | what a graph holds, and how it was read |
 //! | [`Clusters`] | the report and the picture of clustered points |
 
 mod clusters;
+mod comparison;
+mod describe;
 mod facts;
 mod guides;
+mod map;
+mod matrix;
+mod named;
+mod page;
 mod picture;
+mod profile;
 mod report;
+mod sketch;
 mod summary;
 
 pub use clusters::Clusters;
+pub use comparison::Comparison;
 pub use facts::facts;
 pub use guides::{Guides, Join};
-pub use picture::picture;
+pub use map::marks;
+pub use named::Named;
+pub use profile::Profile;
 pub use report::report;
-pub use summary::summary;
 
 /// Why a result could not be put together.
 #[derive(Debug, thiserror::Error)]
@@ -33,9 +44,30 @@ pub enum Error {
         /// One of its nodes.
         example: Option<String>,
     },
+    /// Two results have no labelled node in common.
+    #[error("the files share no labelled node: one has {:?} and the other {:?}", .examples[0], .examples[1])]
+    NothingShared {
+        /// A node of each.
+        examples: [String; 2],
+    },
     /// The result does not fit the graph, or its edges cannot be read.
     #[error(transparent)]
     Input(#[from] sbm_core::Error),
+    /// A picture was asked of a graph whose edges are on disk.
+    #[error("a picture needs the graph in memory")]
+    Streamed,
+    /// The communities could not be summed up.
+    #[error(transparent)]
+    Communities(#[from] refine::Error),
+    /// A level could not be assessed.
+    #[error(transparent)]
+    Detection(#[from] sbm_detect::Error),
+    /// A table could not be read or written.
+    #[error(transparent)]
+    File(#[from] sbm_io::Error),
+    /// The page's data could not be packed.
+    #[error(transparent)]
+    Packing(#[from] std::io::Error),
     /// The points could not be projected.
     #[error(transparent)]
     Points(#[from] sbm_detect::points::Error),

@@ -1,86 +1,46 @@
-//! The adjacency matrix in community order, beside the spectrum.
+//! The map, beside the adjacency matrix in community order and the spectrum.
 
-use std::cmp::Reverse;
-
-use sbm_core::random::mix;
 use sbm_core::{Annotated, Graph};
 use sbm_detect::{Detection, Mode, Pattern, Side, Verdict};
 use sbm_plot::{Axis, Color, Figure, HeatMap, Panel, Series};
 use spectral_bh::BetheHessian;
 
-use crate::Error;
+use crate::matrix::Matrix;
+use crate::{Error, Named};
 
-/// Larger graphs share cells, so that the picture shows densities and not a dust of edges.
-const MOST_CELLS: usize = 240;
-const LEAST_ARCS_PER_CELL: usize = 24;
 const MOST_MODES: usize = 30;
 const BULK_MODES: usize = 5;
 
-/// Draws `found`, which is a result on `graph`.
-///
-/// # Errors
-///
-/// If `found` does not fit the graph, or the spectrum cannot be found.
-pub fn picture(graph: &Graph, found: &Detection, seed: u64) -> Result<Figure, Error> {
-    let (nodes, edges) = (graph.node_count(), graph.edge_count());
-    sbm_core::Error::check_length("labels", nodes, found.partition().node_count())?;
-    let groups = found.communities() - found.fragments();
-    let verdict = match (found.verdict(), found.pattern()) {
-        (Verdict::Structure, _) if groups == 0 => format!("{} fragments", found.fragments()),
-        (Verdict::Structure, Pattern::Communities) => format!("{groups} communities"),
-        (Verdict::Structure, Pattern::Roles) => format!("{groups} roles"),
-        (Verdict::TooSmall, _) => "Too little to tell".into(),
-        (Verdict::Random, _) => "No structure".into(),
-    };
-    let figure = Figure::new([adjacency(graph, found), spectrum(graph, found, seed)?]);
-    Ok(figure
-        .panel_size(440, 440)
-        .title(format!("{verdict} among {nodes} nodes and {edges} edges")))
+impl Named<'_> {
+    /// Draws a small graph with its names, or a large one as a map of its communities.
+    ///
+    /// # Errors
+    ///
+    /// If the graph is streamed, or its spectrum cannot be found.
+    pub fn picture(&self, seed: u64) -> Result<Figure, Error> {
+        let (found, graph) = (self.found, self.edges.in_memory().ok_or(Error::Streamed)?);
+        let (nodes, edges) = (graph.node_count(), graph.edge_count());
+        let groups = found.communities() - found.fragments();
+        let verdict = match (found.verdict(), found.pattern()) {
+            (Verdict::Structure, _) if groups == 0 => format!("{} fragments", found.fragments()),
+            (Verdict::Structure, Pattern::Communities) => format!("{groups} communities"),
+            (Verdict::Structure, Pattern::Roles) => format!("{groups} roles"),
+            (Verdict::TooSmall, _) => "Too little to tell".into(),
+            (Verdict::Random, _) => "No structure".into(),
+        };
+        let figure = Figure::new([adjacency(graph, found), spectrum(graph, found, seed)?]);
+        Ok(figure
+            .columns(1)
+            .sketch(self.sketch(graph)?)
+            .panel_size(380, 380)
+            .title(format!("{verdict} among {nodes} nodes and {edges} edges")))
+    }
 }
 
 fn adjacency(graph: &Graph, found: &Detection) -> Panel {
-    let (coarsest, partition) = (&found.levels()[0], found.partition());
-    // Within a community the order is random, so that only the model shows.
-    let mut order: Vec<usize> = partition.assigned().map(|(node, _)| node).collect();
-    let sizes = partition.sizes();
-    order.sort_by_cached_key(|&node| {
-        (
-            coarsest[node],
-            Reverse(sizes[partition[node] as usize]),
-            partition[node],
-            mix(0, node as u64),
-        )
-    });
-    let dense_enough = (graph.targets().len() * found.communities() / LEAST_ARCS_PER_CELL).isqrt();
-    let cells =
-        if order.len() <= MOST_CELLS { order.len() } else { dense_enough.clamp(24, MOST_CELLS) };
-    let (mut cell_of, mut members) = (vec![None; graph.node_count()], vec![0.0; cells]);
-    for (position, &node) in order.iter().enumerate() {
-        let cell = position * cells / order.len();
-        (cell_of[node], members[cell]) = (Some(cell), members[cell] + 1.0);
-    }
-    let mut density = vec![0.0; cells * cells];
-    for (node, row) in (0..graph.node_count()).filter_map(|node| Some((node, cell_of[node]?))) {
-        for (arc, (other, weight)) in graph.arcs(node).zip(graph.weighted_neighbors(node)) {
-            // An edge that points one way is drawn only in the row of its sender.
-            let share = 1 + graph.headings().map_or(0, |headings| headings[arc]);
-            if let Some(column) = cell_of[other] {
-                density[row * cells + column] +=
-                    f64::from(weight) * f64::from(share) / (members[row] * members[column]);
-            }
-        }
-    }
-    let mean = density.iter().map(|density| density.abs()).sum::<f64>() / density.len() as f64;
-    density.iter_mut().for_each(|density| *density /= mean);
-    // A few very dense cells would leave all the others white.
-    let mut filled: Vec<f64> =
-        density.iter().map(|density| density.abs()).filter(|&density| density > 0.0).collect();
-    filled.sort_by(f64::total_cmp);
-    let top = filled.get(filled.len() * 97 / 100).map_or(2.0, |&high| high.max(2.0));
-
-    let side = order.len() as f64;
-    let map = HeatMap::new(cells, density.into_iter().map(|density| density.clamp(-top, top)))
-        .extent((0.0, side), (0.0, side));
+    let Matrix { nodes, firsts, density, top } = Matrix::new(graph, found);
+    let side = nodes as f64;
+    let map = HeatMap::new(firsts.len(), density).extent((0.0, side), (0.0, side));
     let map = match found.model().is_signed {
         true => map.colors(Axis::new("from enmity to friendship").range(-top, top)).around_white(),
         false => map.colors(Axis::new("density over the mean").range(0.0, top)).on_white(),

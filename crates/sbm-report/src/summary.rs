@@ -1,23 +1,77 @@
 //! What was found, in a few sentences for a person.
 
+use std::cmp::Reverse;
+
 use sbm_detect::{Detection, Method, Pattern, Refinement, Verdict};
+use sbm_model::Pooled;
+
+use crate::named::shortened;
+use crate::profile::Ties;
+use crate::{Error, Named};
 
 const SIZES_SHOWN: usize = 8;
-/// Odds of 20 to 1, in nats.
+const COMMUNITIES_SHOWN: usize = 5;
+/// Odds of 20 to 1, and of 20,000 to 1, in nats.
 const MODERATE: f64 = 3.0;
+const STRONG: f64 = 10.0;
 
-/// The groups, the verdict, the levels and the notes, a sentence each. `guided` says whether the
-/// search had known labels.
-pub fn summary(found: &Detection, guided: bool) -> Vec<String> {
+impl Named<'_> {
+    /// The groups, the verdict, the levels and the notes, a sentence each, and then the largest
+    /// communities as lines of a table. `guided` says whether the search had known labels.
+    ///
+    /// # Errors
+    ///
+    /// If the edges cannot be read.
+    pub fn summary(&self, guided: bool) -> Result<Vec<String>, Error> {
+        Ok([self.findings(guided)?, self.largest()?].concat())
+    }
+
+    pub(crate) fn findings(&self, guided: bool) -> Result<Vec<String>, Error> {
+        let modularity = Pooled::of(self.edges, self.found.partition())?.modularity(1.0);
+        Ok(findings(self.found, guided, modularity))
+    }
+
+    fn largest(&self) -> Result<Vec<String>, Error> {
+        let partition = self.found.partition();
+        let mut groups: Vec<_> =
+            (0..).zip(partition.members()).filter(|group| !group.1.is_empty()).collect();
+        if groups.len() < 2 || self.found.verdict() == Verdict::Random {
+            return Ok(Vec::new());
+        }
+        groups.sort_by_key(|group| Reverse(group.1.len()));
+        groups.truncate(COMMUNITIES_SHOWN);
+        let ties =
+            Ties::new(self.edges, partition, |own| groups.iter().any(|group| group.0 == own))?;
+        let row = |(number, members): &(u32, Vec<u32>)| {
+            let central = ties
+                .central(members)
+                .into_iter()
+                .take(3)
+                .map(|node| shortened(&self.node(node), 24));
+            let inside = format!("{:.0}%", 100.0 * ties.share_inside(members).max(0.0));
+            let name = shortened(&self.community(self.found.level(), *number), 24);
+            [name, members.len().to_string(), inside, central.collect::<Vec<_>>().join(", ")]
+        };
+        let header = ["community", "nodes", "edges inside", "central members"].map(String::from);
+        let rows: Vec<_> = [header].into_iter().chain(groups.iter().map(row)).collect();
+        let width = rows.iter().map(|row| row[0].chars().count()).max().unwrap_or(0);
+        let line = |[name, nodes, inside, central]: &[String; 4]| {
+            format!("  {name:<width$} {nodes:>8} {inside:>13}  {central}")
+        };
+        Ok(rows.iter().map(line).collect())
+    }
+}
+
+fn findings(found: &Detection, guided: bool, modularity: f64) -> Vec<String> {
     let mut sizes = found.partition().sizes();
     sizes.retain(|&size| size > 0);
     sizes.sort_unstable_by(|a, b| b.cmp(a));
     let (fragments, main) = (found.fragments(), sizes.len() - found.fragments());
     let is_divided =
         found.confidence().iter().filter(|p| !p.is_nan()).count() == sizes.iter().sum::<usize>();
-    let mut pieces = found.fragment_sizes().iter().peekable();
+    let mut pieces = found.fragment_sizes().into_iter().peekable();
     let own: Vec<usize> =
-        sizes.iter().copied().filter(|size| pieces.next_if_eq(&size).is_none()).collect();
+        sizes.iter().copied().filter(|size| pieces.next_if_eq(size).is_none()).collect();
     let mut lines = Vec::new();
     if main > 1 || main == 1 && found.has_structure() {
         let noun = match (found.pattern(), main) {
@@ -34,7 +88,7 @@ pub fn summary(found: &Detection, guided: bool) -> Vec<String> {
     }
     if fragments > 0 {
         let (each, pieces) =
-            (list(found.fragment_sizes()), if fragments == 1 { "fragment" } else { "fragments" });
+            (list(&found.fragment_sizes()), if fragments == 1 { "fragment" } else { "fragments" });
         lines.push(format!(
             "found {fragments} {pieces} {each}: small detached pieces, each a community of its own"
         ));
@@ -51,10 +105,20 @@ pub fn summary(found: &Detection, guided: bool) -> Vec<String> {
         Verdict::Random if main > 1 => Some("no piece shows more structure than chance gives a graph with the same degrees".into()),
         Verdict::Random => Some("the graph looks random: it shows no more structure than chance gives a graph with the same degrees, so its nodes form one community".into()),
     });
-    if let [coarse, fine] = found.levels() {
-        let given = if coarse == found.partition() { "coarse" } else { "fine" };
-        let [coarse, fine] = [coarse, fine].map(|level| level.occupied() - fragments);
-        lines.push(format!("there are two levels, of {coarse} and of {fine} communities, and this is the {given} one"));
+    if main > 1 {
+        let sure = mean_confidence(found)
+            .map_or_else(String::new, |mean| format!("; mean confidence {mean:.2}"));
+        lines.push(format!("modularity {modularity:.3}{sure}"));
+    }
+    if let [coarser @ .., last] = found.levels()
+        && !coarser.is_empty()
+    {
+        let counts: Vec<_> = coarser.iter().map(|level| level.occupied().to_string()).collect();
+        let (counts, last, own) = (counts.join(", "), last.occupied(), found.level() + 1);
+        let included = if fragments > 0 { ", fragments included" } else { "" };
+        lines.push(format!(
+            "found levels of {counts} and {last} communities{included}; this is level {own}"
+        ));
     }
     let unassigned = found.partition().node_count() - sizes.iter().sum::<usize>();
     lines.extend((unassigned > 0).then(|| format!("nodes without a community: {unassigned}")));
@@ -98,10 +162,11 @@ fn route(found: &Detection) -> String {
 fn evidence(found: &Detection) -> String {
     let nats = found.winner().evidence.nats();
     let strength = match nats {
-        100.0.. => format!("overwhelming, {nats:.0} nats against a random graph"),
-        10.0.. => format!("strong, {nats:.0} nats against a random graph"),
-        MODERATE.. => format!("moderate, {nats:.0} nats against a random graph"),
-        _ => "the graph is not random, but other borders would fit it about as well".into(),
+        STRONG.. => "the structure is clear: chance would almost never give a graph like this",
+        MODERATE.. => {
+            "the structure is likely: chance would give a graph like this less than one time in 20"
+        }
+        _ => "the graph is not random, but other borders would fit it about as well",
     };
     let model = found.model();
     let groups = if found.pattern() == Pattern::Roles { "roles" } else { "communities" };
@@ -116,9 +181,7 @@ fn evidence(found: &Detection) -> String {
     ];
     let weights: String =
         findings.into_iter().filter(|found| found.0).map(|found| found.1).collect();
-    let sure = mean_confidence(found)
-        .map_or_else(String::new, |mean| format!("; mean confidence {mean:.2}"));
-    format!("evidence: {strength}{weights}{sure}")
+    format!("{strength}{weights}")
 }
 
 /// Over the nodes that have one. Fragments alone do not make one.

@@ -119,7 +119,7 @@ impl<'k> BeliefPropagation<'k> {
         }
         // Without support the beliefs wander or fade, and their largest entry is noise.
         let overruled = support < LEAST_SUPPORT && state.sharpness() < FAINT;
-        let (labels, confidence) = state.decide(overruled.then_some(&start));
+        let (labels, (confidence, runner_up)) = state.decide(overruled.then_some(&start));
         drop(state);
         let (partition, sweeps) = (Partition::new(labels), history.len());
         let fit = observed.fit(&partition, self.pattern)?;
@@ -128,7 +128,7 @@ impl<'k> BeliefPropagation<'k> {
             .last()
             .filter(|_| kept)
             .map(|sparse| sparse + fit.for_simple_graph(observed, self.pattern));
-        Ok(Refined { partition, confidence, fit, estimate, sweeps, converged })
+        Ok(Refined { partition, confidence, runner_up, fit, estimate, sweeps, converged })
     }
 
     /// Learning can lower the rates' contrast but not raise it from below the detection

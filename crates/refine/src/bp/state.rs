@@ -9,6 +9,7 @@ use super::degrees::{self, DegreeOdds};
 use super::kernel::{self, Shared, Task};
 use super::model::{Model, Scale, Sums, Totals};
 use crate::Error;
+use crate::refined::{Likeliest, NO_RUNNER_UP};
 
 /// Nodes are updated in this many batches, each of which sees the ones before it.
 /// Edges within a batch slow the settling, which costs more than fewer batches would save.
@@ -229,18 +230,21 @@ impl<'a> State<'a> {
     }
 
     /// Each node's most probable group, or its group in `kept`, and the probability.
-    pub fn decide(&self, kept: Option<&Partition>) -> (Vec<u32>, Vec<f32>) {
+    pub fn decide(&self, kept: Option<&Partition>) -> (Vec<u32>, Likeliest) {
         let guess = (self.groups as f32).recip();
         let rows = self.beliefs.par_chunks_exact(self.model.width).enumerate().with_min_len(4096);
         rows.map(|(node, belief)| {
-            let groups = (0..).zip(belief[..self.groups].iter().copied());
-            let best =
-                groups.fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best });
-            let label = kept.and_then(|kept| kept.get(node)).unwrap_or(best.0) as usize;
+            let best_but = |taken: u32| {
+                let groups = (0..).zip(belief[..self.groups].iter().copied());
+                let others = groups.filter(|group| group.0 != taken);
+                others.fold(NO_RUNNER_UP, |best, next| if next.1 > best.1 { next } else { best })
+            };
+            let best = Some(best_but(UNASSIGNED).0).filter(|&best| best != UNASSIGNED);
+            let label = kept.and_then(|kept| kept.get(node)).or(best).unwrap_or(0);
             match self.known.and_then(|known| known.get(node)) {
-                Some(class) => (class, 1.0),
-                None if self.bins[node] == 0 => (UNASSIGNED, f32::NAN),
-                None => (label as u32, belief[label].max(guess)),
+                Some(class) => (class, (1.0, NO_RUNNER_UP)),
+                None if self.bins[node] == 0 => (UNASSIGNED, (f32::NAN, NO_RUNNER_UP)),
+                None => (label, (belief[label as usize].max(guess), best_but(label))),
             }
         })
         .unzip()

@@ -20,6 +20,8 @@ pub(super) struct Cycle {
     pub by_pieces: bool,
     /// Whether no community may begin or end.
     pub keeps_count: bool,
+    pub max_size: u32,
+    pub inertia: f32,
     pub seed: u64,
 }
 
@@ -27,9 +29,14 @@ impl Cycle {
     /// Improves `labels`, which are all below `level.len()`.
     pub fn run(self, level: &Level, labels: &mut [u32]) -> Result<(), Error> {
         self.settle(level, labels)?;
+        if self.regroup(level, labels)? { self.settle(level, labels) } else { Ok(()) }
+    }
+
+    /// Moves groups of the nodes of this level. Returns whether there were any.
+    pub fn regroup(self, level: &Level, labels: &mut [u32]) -> Result<bool, Error> {
         let communities = compact(labels);
         if communities == level.len() {
-            return Ok(());
+            return Ok(false);
         }
         let (pieces, count) =
             self.pieces(level, labels)?.unwrap_or_else(|| (labels.to_vec(), communities));
@@ -42,13 +49,15 @@ impl Cycle {
             .for_each(|(&piece, &label)| upper[piece as usize] = leaders[label as usize]);
         self.run(&level.aggregate(&pieces, count)?, &mut upper)?;
         labels.iter_mut().zip(pieces).for_each(|(label, piece)| *label = upper[piece as usize]);
-        self.settle(level, labels)
+        Ok(true)
     }
 
-    fn settle(self, level: &Level, labels: &mut [u32]) -> Result<(), Error> {
+    /// Moves the nodes of this level alone.
+    pub fn settle(self, level: &Level, labels: &mut [u32]) -> Result<(), Error> {
         for _ in 0..=usize::from(self.keeps_count) * BORDER_WORK / level.work() {
             let mut rule = Modularity::new(level, labels, self.resolution);
-            rule.keeps_count = self.keeps_count;
+            (rule.keeps_count, rule.max_size, rule.inertia) =
+                (self.keeps_count, self.max_size, self.inertia);
             if Sweeper::new(level, rule, self.seed).settle(labels, MOST_SWEEPS)? == 0 {
                 break;
             }

@@ -185,30 +185,61 @@ impl<'a> Fitter<'a> {
         let mut suspects = suspects(fit.blocks());
         // A single group has just been searched as a whole.
         let mut is_open = fit.blocks().occupied() > 1;
+        let mut passed_over: Vec<bool> = suspects.iter().map(|suspect| !suspect).collect();
         while is_open {
-            let members = partition.members();
-            let found = self.parts_of_each(&partition, &members, &suspects, fit.blocks())?;
-            let mut trial = vec![0; partition.node_count()];
-            suspects.clear();
-            for (members, parts) in members.iter().zip(found) {
-                let first = suspects.len() as u32;
-                (0..).zip(members).for_each(|(i, &node)| {
-                    trial[node as usize] = first + parts.get(i).unwrap_or(0)
-                });
-                let count = parts.community_count();
-                suspects.extend(vec![count > 1; count.max(1)]);
-            }
-            // Among many communities, a few splits are not worth moving every node again.
-            is_open = fit.blocks().is_dense();
+            let searched = suspects.iter().filter(|&&suspect| suspect).count();
+            let (trial, divided) =
+                self.divide(&partition, fit.blocks(), &mut suspects, &passed_over)?;
+            // Among many communities, a few splits are not worth moving every node again, and the
+            // others are searched only if most of the largest have parts.
+            let is_dense = fit.blocks().is_dense();
             let moves =
-                if is_open { BlockMoves::default() } else { BlockMoves::default().rounds(0) };
-            let next = suspects.contains(&true).then(|| self.settle(moves, trial, suspects.len()));
+                if is_dense { BlockMoves::default() } else { BlockMoves::default().rounds(0) };
+            let next = (divided > 0).then(|| self.settle(moves, trial, suspects.len()));
             match next.transpose()?.filter(|next| next.1.evidence() > fit.evidence()) {
                 Some(next) => (partition, fit) = next,
                 None => break,
             }
+            (is_open, passed_over) = (is_dense || 2 * divided > searched, Vec::new());
         }
         Ok((partition, fit))
+    }
+
+    /// Divides every community that has parts with evidence of their own, and those again.
+    pub fn finest(&self, mut partition: Partition) -> Result<Partition, Error> {
+        let (first, mut suspects) =
+            (partition.community_count(), vec![true; partition.community_count()]);
+        while suspects.contains(&true) {
+            let blocks = self.observed.count(partition.labels(), suspects.len())?;
+            partition = Partition::new(self.divide(&partition, &blocks, &mut suspects, &[])?.0);
+        }
+        match suspects.len() {
+            groups if groups == first => Ok(partition),
+            groups => Ok(self.settle(BlockMoves::default(), partition.into_labels(), groups)?.0),
+        }
+    }
+
+    /// Labels in which the `suspects` are replaced by their parts, and how many have some. Those parts
+    /// are the next suspects, and so are the communities that were `passed_over`.
+    fn divide(
+        &self,
+        partition: &Partition,
+        blocks: &Blocks,
+        suspects: &mut Vec<bool>,
+        passed_over: &[bool],
+    ) -> Result<(Vec<u32>, usize), Error> {
+        let members = partition.members();
+        let found = self.parts_of_each(partition, &members, suspects, blocks)?;
+        let mut labels = vec![0; partition.node_count()];
+        suspects.clear();
+        for (group, (members, parts)) in members.iter().zip(&found).enumerate() {
+            for (place, &node) in members.iter().enumerate() {
+                labels[node as usize] = suspects.len() as u32 + parts.get(place).unwrap_or(0);
+            }
+            let is_next = parts.occupied() > 1 || passed_over.get(group) == Some(&true);
+            suspects.extend(vec![is_next; parts.community_count().max(1)]);
+        }
+        Ok((labels, found.iter().filter(|parts| parts.occupied() > 1).count()))
     }
 
     /// The parts of each of the `suspects`; none for the other communities. Each is copied out for
@@ -257,7 +288,7 @@ impl<'a> Fitter<'a> {
         let mut fitter = Fitter::new(&observed, self.seed)?;
         fitter.level.streamed = self.level.streamed;
         let (parts, fit) = fitter.agglomerate(Depth::OneCommunity)?;
-        Ok(if fit.evidence() > 0.0 { parts } else { Partition::default() })
+        Ok(if fit.evidence() > 0.0 { parts.canonical() } else { Partition::default() })
     }
 }
 

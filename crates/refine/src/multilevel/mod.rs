@@ -2,6 +2,7 @@
 
 mod cycle;
 mod exact_count;
+mod families;
 mod fitted;
 mod modularity;
 mod own_rates;
@@ -11,13 +12,17 @@ use sbm_core::random::{DEFAULT_SEED, mix};
 use sbm_core::{Annotated, EdgeSource, Partition, UNASSIGNED, progress};
 use sbm_model::{BlockFit, MergePrices, Observed, Pattern};
 
-use crate::Error;
 use crate::aggregate::compact;
 use crate::error::checked_start;
 use crate::level::Level;
+use crate::{CommunityGraph, Error};
 use cycle::Cycle;
 use exact_count::{Linkage, merge_down};
-use fitted::{Depth, Fitter};
+use families::{Nesting, among};
+use fitted::{Depth, Fitted, Fitter};
+
+/// Where little is to change, a node leaves its community only for one with this many times its links.
+const INERTIA: f32 = 1.25;
 
 /// Finds communities by moving nodes, then groups of nodes, then groups of groups.
 ///
@@ -32,16 +37,20 @@ use fitted::{Depth, Fitter};
 pub struct Multilevel {
     resolution: Option<f64>,
     cycles: usize,
+    max_size: usize,
     seed: u64,
 }
 
 impl Default for Multilevel {
     fn default() -> Self {
-        Self { resolution: None, cycles: 3, seed: DEFAULT_SEED }
+        Self { resolution: None, cycles: 3, max_size: usize::MAX, seed: DEFAULT_SEED }
     }
 }
 
 impl Multilevel {
+    /// The fewest communities that can show [families](Multilevel::families).
+    pub const FEWEST_KIN: usize = 4;
+
     /// Maximises Σ (wᵢⱼ − γ sᵢsⱼ / 2w) over the pairs inside communities instead, as Leiden does:
     /// modularity at the resolution γ, with the weights as given. The communities are connected.
     #[must_use]
@@ -54,6 +63,12 @@ impl Multilevel {
     #[must_use]
     pub fn cycles(self, cycles: usize) -> Self {
         Self { cycles, ..self }
+    }
+
+    /// With a resolution, no community is larger than this. Those of a start shed their loosest members.
+    #[must_use]
+    pub fn max_size(self, max_size: usize) -> Self {
+        Self { max_size, ..self }
     }
 
     /// Seeds the order of the moves.
@@ -80,16 +95,15 @@ impl Multilevel {
     ///
     /// As [`Multilevel::partition`], and if `start` does not fit the graph.
     pub fn refine(&self, graph: &dyn EdgeSource, start: &Partition) -> Result<Partition, Error> {
-        let mut labels = alone_if_unassigned(graph, start)?;
         let Some(resolution) = self.resolution else {
-            let observed = Observed::new(graph)?;
-            let fitter = Fitter::new(&observed, self.seed)?;
-            return Ok(placed(graph, fitter.split(fitter.consolidate(labels)?)?.0.into_labels()));
+            return Ok(placed(graph, self.resume(&Observed::new(graph)?, start)?.0.into_labels()));
         };
+        let mut labels = alone_if_unassigned(graph, start)?;
         if !(resolution.is_finite() && resolution > 0.0) {
             return Err(Error::Resolution(resolution));
         }
         let level = Level::new(graph)?;
+        trim(graph, &mut labels, self.max_size)?;
         // From a start, the cycle that only merges has nothing to do.
         let first = u64::from(start.community_count() > 0);
         for index in (first..).take(self.cycles.max(1)) {
@@ -128,14 +142,34 @@ impl Multilevel {
     pub fn search(&self, observed: &Observed) -> Result<(Partition, BlockFit), Error> {
         progress::step("multilevel moves", 0, None);
         let fitter = Fitter::new(observed, self.seed)?;
-        let (partition, fit) = fitter.split(fitter.agglomerate(Depth::Whole)?)?;
-        if fit.blocks().occupied() == fit.blocks().groups() {
-            return Ok((partition, fit));
-        }
-        // Moves have emptied some groups.
-        let partition = partition.canonical();
-        let fit = observed.fit(&partition, Pattern::Communities)?;
-        Ok((partition, fit))
+        without_gaps(observed, fitter.split(fitter.agglomerate(Depth::Whole)?)?)
+    }
+
+    /// As [`Multilevel::search`], from `start`, in which an unassigned node is alone.
+    ///
+    /// # Errors
+    ///
+    /// If `start` does not fit the graph, or the edges cannot be read.
+    pub fn resume(
+        &self,
+        observed: &Observed,
+        start: &Partition,
+    ) -> Result<(Partition, BlockFit), Error> {
+        let (labels, fitter) =
+            (alone_if_unassigned(observed.edges(), start)?, Fitter::new(observed, self.seed)?);
+        without_gaps(observed, fitter.split(fitter.consolidate(labels)?)?)
+    }
+
+    /// Divides each community of `start` whose parts have evidence of their own, and those again. This
+    /// can find smaller communities than [`Multilevel::search`], which judges by the whole graph.
+    ///
+    /// # Errors
+    ///
+    /// If `start` does not fit the graph, or the edges cannot be read.
+    pub fn finest(&self, observed: &Observed, start: &Partition) -> Result<Partition, Error> {
+        let start = Partition::new(alone_if_unassigned(observed.edges(), start)?);
+        let found = Fitter::new(observed, self.seed)?.finest(start)?;
+        Ok(placed(observed.edges(), found.into_labels()))
     }
 
     /// Merges the communities of `start` for as long as that raises the evidence.
@@ -196,10 +230,87 @@ impl Multilevel {
         Ok(found)
     }
 
+    /// Moves single nodes of `start` by modularity, and no groups of them, so that little changes. An
+    /// unassigned node starts alone.
+    ///
+    /// # Errors
+    ///
+    /// If `start` does not fit the graph, or the edges cannot be read.
+    pub fn adjust(&self, graph: &dyn EdgeSource, start: &Partition) -> Result<Partition, Error> {
+        let mut labels = alone_if_unassigned(graph, start)?;
+        Cycle { inertia: INERTIA, ..self.cycle() }.settle(&Level::new(graph)?, &mut labels)?;
+        Ok(graph.pieces(&placed(graph, labels))?)
+    }
+
+    /// The opposite of [`Multilevel::adjust`]: only pieces of the communities of `start` move, and
+    /// need not stay connected. It is a quick way to see how much a partition could gain.
+    ///
+    /// # Errors
+    ///
+    /// If `start` does not fit the graph, or the edges cannot be read.
+    pub fn regroup(&self, graph: &dyn EdgeSource, start: &Partition) -> Result<Partition, Error> {
+        let mut labels = alone_if_unassigned(graph, start)?;
+        Cycle { by_pieces: true, ..self.cycle() }.regroup(&Level::new(graph)?, &mut labels)?;
+        Ok(placed(graph, labels))
+    }
+
+    /// The levels between some `communities` and their `parents`, coarsest first, each as a label for
+    /// every community. Each set of families in them has more than the `least` nats of
+    /// [evidence](sbm_model::Kinship), and is connected. It takes time about linear in the links for each level.
+    ///
+    /// # Errors
+    ///
+    /// If `parents` does not have a label for every community.
+    pub fn families(
+        &self,
+        communities: &CommunityGraph,
+        parents: &Partition,
+        least: f64,
+    ) -> Result<Vec<Partition>, Error> {
+        let all: Vec<u32> = (0..communities.count() as u32).collect();
+        let links = among(&communities.level.merged, &all);
+        Ok(Nesting { cycle: self.cycle(), least }.within(&links, parents)?)
+    }
+
     fn cycle(&self) -> Cycle {
         let resolution = self.resolution.unwrap_or(1.0);
-        Cycle { resolution, by_pieces: false, keeps_count: false, seed: self.seed }
+        let max_size = self.max_size.try_into().unwrap_or(u32::MAX);
+        Cycle {
+            resolution,
+            by_pieces: false,
+            keeps_count: false,
+            max_size,
+            inertia: 1.0,
+            seed: self.seed,
+        }
     }
+}
+
+/// Leaves the members of a community alone that are past its `most` tightly bound.
+fn trim(graph: &dyn EdgeSource, labels: &mut Vec<u32>, most: usize) -> Result<(), Error> {
+    if most >= labels.len() {
+        return Ok(());
+    }
+    let start = Partition::new(labels.clone());
+    if start.sizes().into_iter().max() > Some(most) {
+        let inside = graph.weight_inside(&start)?;
+        for mut members in start.members().into_iter().filter(|members| members.len() > most) {
+            members.sort_by(|&a, &b| inside[b as usize].total_cmp(&inside[a as usize]));
+            members[most..].iter().for_each(|&node| labels[node as usize] = UNASSIGNED);
+        }
+        *labels = alone_if_unassigned(graph, &Partition::new(std::mem::take(labels)))?;
+    }
+    Ok(())
+}
+
+/// Drops the groups that moves have emptied.
+fn without_gaps(observed: &Observed, (partition, fit): Fitted) -> Result<Fitted, Error> {
+    if fit.blocks().occupied() == fit.blocks().groups() {
+        return Ok((partition, fit));
+    }
+    let partition = partition.canonical();
+    let fit = observed.fit(&partition, Pattern::Communities)?;
+    Ok((partition, fit))
 }
 
 fn placed(graph: &dyn EdgeSource, labels: Vec<u32>) -> Partition {

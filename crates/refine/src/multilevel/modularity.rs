@@ -24,6 +24,10 @@ pub(super) struct Modularity<'l> {
     inside: Option<f64>,
     /// Whether no community may begin or end.
     pub keeps_count: bool,
+    /// The size past which no community may grow.
+    pub max_size: u32,
+    /// What a link to a node's own community is worth, where any other is worth 1.
+    pub inertia: f32,
 }
 
 impl<'l> Modularity<'l> {
@@ -37,6 +41,8 @@ impl<'l> Modularity<'l> {
             crowding: (resolution / level.volume) as f32,
             inside: None,
             keeps_count: false,
+            max_size: u32::MAX,
+            inertia: 1.0,
         };
         labels.iter().enumerate().for_each(|(node, &label)| rule.shift(node, label, 1));
         rule
@@ -61,13 +67,19 @@ impl<'l> Modularity<'l> {
             self.sizes[label].wrapping_add_signed(sign * self.level.sizes[node] as i32);
     }
 
+    #[inline(always)]
+    fn has_room(&self, label: u32, node: usize) -> bool {
+        self.max_size == u32::MAX
+            || self.sizes[label as usize] + self.level.sizes[node] <= self.max_size
+    }
+
     /// What `node` pays per unit of a community's strength, and its gain from staying in `label`.
     #[inline(always)]
     fn at_home(&self, node: usize, label: u32, links: f32) -> (f32, f32) {
         let own = self.level.strengths[node];
         let price = self.crowding * own;
         let paid = price * (self.rough_strengths[label as usize] - own);
-        (price, links - paid + self.refund(node, label, 1.0) + LEAST_GAIN * own)
+        (price, self.inertia * links - paid + self.refund(node, label, 1.0) + LEAST_GAIN * own)
     }
 
     /// What `node` need not pay for `label`, since two senders or two receivers are seldom joined.
@@ -95,10 +107,11 @@ impl Rule for Modularity<'_> {
         let alone = home < 0.0 && self.sizes[node] == 0 && !self.keeps_count;
         let mut best = if alone { (node as u32, 0.0) } else { (current, home) };
         for (label, weight) in links.iter() {
-            if weight > home {
+            if weight > home && label != current {
                 let gain = weight - price * self.rough_strengths[label as usize]
                     + self.refund(node, label, 0.0);
-                best = if gain > best.1 { (label, gain) } else { best };
+                best =
+                    if gain > best.1 && self.has_room(label, node) { (label, gain) } else { best };
             }
         }
         best.0
@@ -112,6 +125,7 @@ impl Rule for Modularity<'_> {
         let is_last =
             self.keeps_count && self.sizes[wish.from as usize] == self.level.sizes[wish.node];
         let gains = !(deserted || is_last)
+            && self.has_room(wish.to, wish.node)
             && wish.links_to - price * self.rough_strengths[wish.to as usize]
                 + self.refund(wish.node, wish.to, 0.0)
                 > home;

@@ -1,6 +1,7 @@
 //! One module per subcommand, each with its `Args` and `run`.
 
 mod cluster;
+mod compare;
 mod completions;
 mod detect;
 mod embed;
@@ -20,6 +21,8 @@ pub enum Command {
     Cluster(cluster::Args),
     /// Give each node a vector, such that nodes of one community lie close together
     Embed(embed::Args),
+    /// Say which communities were kept, split, merged, born or lost between two results, and which nodes moved
+    Compare(compare::Args),
     /// Compare found communities with the true ones
     ///
     /// Every node that TRUTH labels is scored. One that FOUND lacks, or leaves without a community,
@@ -44,6 +47,7 @@ impl Command {
             Self::Detect(args) => detect::run(&args),
             Self::Cluster(args) => cluster::run(&args),
             Self::Embed(args) => embed::run(&args),
+            Self::Compare(args) => compare::run(&args),
             Self::Score(args) => score::run(&args),
             Self::Generate(args) => generate::run(&args),
             Self::Regime(args) => regime::run(&args),

@@ -41,14 +41,19 @@ impl Search<'_> {
                 let (moved, scores) = self.timed("multilevel", |search| {
                     search.with_weights(|edges| {
                         let multilevel = search.multilevel().resolution(resolution).cycles(1);
-                        let moved =
-                            search.groups.is_none().then(|| multilevel.refine(edges, &start));
-                        let mut moved = moved.transpose()?.unwrap_or_else(|| start.clone());
-                        if fresh.is_pruned {
-                            moved = multilevel.prune(search.observed, &moved)?;
+                        let score = |found: &Partition| modularity(edges, found, resolution);
+                        let new = score(&fresh.refined.partition)?;
+                        // Groups of nodes move only if moving single ones is not enough.
+                        let is_free = search.groups.is_none();
+                        let mut moved =
+                            if is_free { multilevel.adjust(edges, &start)? } else { start.clone() };
+                        if is_free && falls_short(score(&moved)?, new) {
+                            moved = multilevel.refine(edges, &moved)?;
+                            if fresh.is_pruned {
+                                moved = multilevel.prune(search.observed, &moved)?;
+                            }
                         }
-                        let score = |found| modularity(edges, found, resolution);
-                        let scores = (score(&moved)?, score(&fresh.refined.partition)?);
+                        let scores = (score(&moved)?, new);
                         Ok((moved, scores))
                     })
                 })?;
@@ -60,7 +65,7 @@ impl Search<'_> {
                 (earlier, scores)
             }
         };
-        let is_kept = old >= new - START_TOLERANCE * new.abs();
+        let is_kept = !falls_short(old, new);
         let (note, chosen) =
             if is_kept { (Note::StartKept, earlier) } else { (Note::StartReplaced, fresh) };
         self.log.notes.push(note);
@@ -68,11 +73,20 @@ impl Search<'_> {
     }
 
     /// New nodes follow their neighbours, and those in wholly new components follow `fresh`.
-    fn completed(&self, start: &Partition, fresh: &Partition) -> Result<Partition, Error> {
+    pub(super) fn completed(
+        &self,
+        start: &Partition,
+        fresh: &Partition,
+    ) -> Result<Partition, Error> {
         let spread = refine::spread(self.edges(), &self.without_isolated(start))?;
         let first_new = spread.community_count() as u32;
         let label = |node| spread.get(node).or(fresh.get(node).map(|label| first_new + label));
         let labels = (0..start.node_count()).map(|node| label(node).unwrap_or(UNASSIGNED));
         Ok(self.without_isolated(&Partition::new(labels.collect())))
     }
+}
+
+/// Whether an earlier result's score is clearly below a fresh one's.
+pub(super) fn falls_short(old: f64, new: f64) -> bool {
+    old < new - START_TOLERANCE * new.abs()
 }

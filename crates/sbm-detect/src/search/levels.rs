@@ -1,6 +1,6 @@
 //! Which level of structure is the answer, when no number of communities is asked for.
 
-use sbm_core::{Partition, Scores, Tally, UNASSIGNED};
+use sbm_core::{Graph, Partition, Scores};
 use sbm_model::{Pattern, Pooled};
 
 use super::Search;
@@ -12,7 +12,7 @@ use crate::policy::{
 use crate::{Error, Method, Note};
 
 impl Search<'_> {
-    /// The answer, and another level if there is one, given the `fine` level with the most evidence.
+    /// The answer, and the finer level if that is not it, given the `fine` level with the most evidence.
     pub(super) fn choose_level(
         &mut self,
         fine: Candidate,
@@ -23,21 +23,27 @@ impl Search<'_> {
             return Ok((found, None));
         }
         let bunching = |search: &Self| refine::bunching(search.observed, &fine.refined.partition);
-        let has_parts =
-            self.shown > 1 && fine.communities() > 1 && fine.pattern == Pattern::Communities;
-        let bunching = if has_parts { self.timed("levels", bunching)? } else { 0.0 };
-        let bunched = bunching > LEAST_BUNCHING;
+        let has_parts = may_change
+            && self.shown > 1
+            && fine.communities() > 1
+            && fine.pattern == Pattern::Communities;
         // Where the graph is locally a tree, the spectrum has counted true blocks.
-        let may_be_patches = may_change && (self.loopy || fine.method == Method::Multilevel);
-        if !(has_parts && self.examine_weights()? && may_be_patches || bunched) {
+        if !(has_parts && (self.loopy || fine.method == Method::Multilevel)) {
+            return Ok((fine, None));
+        }
+        let bunching = self.timed("levels", bunching)?;
+        let bunched = bunching > LEAST_BUNCHING;
+        if !(self.examine_weights()? || bunched) {
             return Ok((fine, None));
         }
         let (modular, resolution) = self.modular_level(&fine, COARSE_RESOLUTION)?;
         let coarse =
             self.timed("levels", |search| search.multilevel().prune(search.observed, &modular))?;
-        let (families, nested) = families(&fine.refined.partition, &coarse);
-        let is_coarser = |level: &Partition| (2..fine.communities()).contains(&level.occupied());
-        let is_open = may_be_patches && is_coarser(&coarse);
+        let homes = fine.refined.partition.homes(&coarse);
+        let nested = homes.iter().map(|home| f64::from(home.1)).sum::<f64>()
+            / coarse.assigned().count() as f64;
+        let families = fine.refined.partition.following(&coarse);
+        let is_open = (2..fine.communities()).contains(&coarse.occupied());
         // Groups that each border on only a few others are like tiles, and must be found more exactly.
         let needed = REPRODUCED.max(1.0 - bunching.max(1.0).recip());
         let again =
@@ -48,8 +54,7 @@ impl Search<'_> {
                 Some(fine.refined.partition),
             ));
         }
-        let families = is_coarser(&families).then_some(families);
-        Ok((fine, families))
+        Ok((fine, None))
     }
 
     /// Where cycles are too few for the evidence to judge, modularity may show communities that
@@ -95,29 +100,33 @@ impl Search<'_> {
 
     /// How nearly a search with another seed finds the groups of `fine` again, among the first of their
     /// `families` whose edges' ends fit in `room`. Groups too large for that are no patches.
-    fn agreement(
-        &self,
-        fine: &Partition,
-        families: &Partition,
-        mut room: usize,
-    ) -> Result<f64, Error> {
+    fn agreement(&self, fine: &Partition, families: &Partition, room: usize) -> Result<f64, Error> {
         let mut groups = fine.members();
         groups.sort_by_key(|members| members.first().map(|&node| families[node as usize]));
-        let ends = |members: &Vec<u32>| {
-            members.iter().map(|&node| self.edges().degree(node as usize)).sum::<usize>()
-        };
-        groups.retain(|members| room.checked_sub(ends(members)).map(|left| room = left).is_some());
-        let mut part = groups.concat();
-        part.sort_unstable();
-        let graph =
-            self.observed.given().load(|node| part.binary_search(&(node as u32)).is_ok())?;
+        let (graph, first) = self.part(fine, groups, room)?;
         let again = self.multilevel().seed(!self.options.seed).partition(&graph)?;
-        let first = Partition::new(part.iter().map(|&node| fine[node as usize]).collect());
         // Where moves find no hold, they say nothing about patches.
         let scores = Scores::new(&first, &again).ok().filter(|_| again.occupied() > 1);
         let agreement = scores.map_or(1.0, |scores| scores.ari);
         tracing::debug!("a second search agrees to {agreement:.3}");
         Ok(agreement)
+    }
+
+    /// The graph among the first `groups` whose edges' ends fit in `room`, and `partition` on it.
+    pub(super) fn part(
+        &self,
+        partition: &Partition,
+        mut groups: Vec<Vec<u32>>,
+        mut room: usize,
+    ) -> Result<(Graph, Partition), Error> {
+        let ends = |members: &Vec<u32>| {
+            members.iter().map(|&node| self.edges().degree(node as usize)).sum::<usize>()
+        };
+        groups.retain(|members| room.checked_sub(ends(members)).map(|left| room = left).is_some());
+        let mut is_kept = vec![false; partition.node_count()];
+        groups.iter().flatten().for_each(|&node| is_kept[node as usize] = true);
+        let labels = partition.assigned().filter(|node| is_kept[node.0]).map(|node| node.1);
+        Ok((self.observed.given().load(|node| is_kept[node])?, Partition::new(labels.collect())))
     }
 
     /// The greatest modularity, from a consensus or else from `fine`, and its resolution. That is
@@ -148,21 +157,4 @@ impl Search<'_> {
             })
         })
     }
-}
-
-/// Puts each fine group where `coarse` has most of its nodes. Also returns the share of all nodes
-/// that are there.
-fn families(fine: &Partition, coarse: &Partition) -> (Partition, f64) {
-    let mut nodes = Tally::new(coarse.community_count());
-    let home = |members: &Vec<u32>| {
-        nodes.add_all(members.len(), members.iter().map(|&node| (coarse[node as usize], 1)));
-        let home = nodes.iter().max_by_key(|home| home.1).unwrap_or((UNASSIGNED, 0));
-        nodes.clear();
-        home
-    };
-    let (homes, kept): (Vec<u32>, Vec<u32>) = fine.members().iter().map(home).unzip();
-    (
-        fine.relabelled(&homes),
-        f64::from(kept.iter().sum::<u32>()) / coarse.assigned().count() as f64,
-    )
 }

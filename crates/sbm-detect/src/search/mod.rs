@@ -6,6 +6,7 @@ mod candidate;
 mod earlier;
 mod exact;
 mod guided;
+mod hierarchy;
 mod levels;
 mod loops;
 mod moves;
@@ -15,6 +16,7 @@ mod sampling;
 mod shape;
 mod spectral;
 mod tendency;
+mod update;
 
 use std::time::Instant;
 
@@ -22,15 +24,19 @@ use sbm_core::{Annotated, EdgeSource, KnownLabels, Partition, UNASSIGNED};
 use sbm_model::{Observed, Pattern, Tilt};
 
 use crate::detection::Log;
+use crate::numbering::likest;
 use crate::policy::{CONVINCING, TOO_SMALL};
 use crate::{Error, Method, Note, Options, Verdict};
 use candidate::Candidate;
+pub(crate) use hierarchy::Levels;
 use spectral::View;
+
+/// An earlier result, and its levels if they are known.
+type Start<'s> = (&'s Partition, &'s [Partition]);
 
 pub(crate) struct Outcome {
     pub chosen: Candidate,
-    /// A coarser or finer partition that the graph also supports.
-    pub other_level: Option<Partition>,
+    pub levels: Levels,
     pub verdict: Verdict,
     pub is_signed: bool,
     /// The communities that the graph clearly shows, if they are fewer than were asked for.
@@ -92,15 +98,14 @@ impl<'a> Search<'a> {
     }
 
     /// `classes` counts the known classes, some of which may have no node in this graph.
-    pub fn run(
-        mut self,
-        start: Option<&Partition>,
-        classes: Option<usize>,
-    ) -> Result<Outcome, Error> {
+    pub fn run(mut self, start: Option<Start>, classes: Option<usize>) -> Result<Outcome, Error> {
         let new_groups = self.groups.map(|groups| groups - classes.unwrap_or(0));
         self.check_count(new_groups.unwrap_or(0))?;
         self.loopy = self.timed("prepare", Self::is_loopy)?;
-        let found = match (self.options.method, self.known, start) {
+        if let Some(outcome) = start.map(|start| self.update(start)).transpose()?.flatten() {
+            return Ok(outcome);
+        }
+        let found = match (self.options.method, self.known, start.map(|start| start.0)) {
             (Method::Convex, ..) => self.by_convex()?,
             (Method::Regular, ..) => self.by_regular()?,
             (Method::Spread, _, Some(start)) | (_, Some(_), Some(start)) => {
@@ -116,7 +121,7 @@ impl<'a> Search<'a> {
         if is_free && self.timed("tendencies", |search| search.rests_on_tendencies(&found))? {
             return self.without_marks(start);
         }
-        let (mut chosen, mut other_level) = match is_free {
+        let (mut chosen, mut fine) = match is_free {
             true => self.choose_level(found)?,
             false => (found, None),
         };
@@ -129,10 +134,15 @@ impl<'a> Search<'a> {
             self.log.notes.push(Note::SamplingNoise);
         }
         if is_noise && is_free {
-            (chosen, other_level) = (self.undivided(&self.edges().components()?)?, None);
+            (chosen, fine) = (self.undivided(&self.edges().components()?)?, None);
         }
-        if let Some(start) = start.filter(|_| self.known.is_none()) {
+        let (earlier, mut place) = (start.map_or(&[][..], |start| start.1), None);
+        if let Some((start, _)) = start.filter(|_| self.known.is_none()) {
+            // The earlier answer need not be of the level that is the default.
+            let like = likest(earlier, &chosen.refined.partition);
+            let start = like.map_or(start, |like| &earlier[like]);
             chosen = self.prefer_earlier(start, chosen, !is_free || verdict != Verdict::Random)?;
+            place = like.filter(|_| self.log.notes.contains(&Note::StartKept));
         }
         let few = |groups: usize| (2..groups).contains(&self.shown) && classes.is_none();
         let shown = self.groups.is_some_and(few).then_some(self.shown);
@@ -143,7 +153,7 @@ impl<'a> Search<'a> {
         if let Some(kept) = kept.filter(|_| is_free && !is_noise) {
             let labels = chosen.refined.partition.labels().iter().enumerate();
             let labels = labels.map(|(node, &label)| kept.get(node).map_or(UNASSIGNED, |_| label));
-            (chosen.refined.partition, other_level) = (Partition::new(labels.collect()), None);
+            (chosen.refined.partition, fine) = (Partition::new(labels.collect()), None);
             self.log.notes.push(Note::Unrelated {
                 nodes: self.observed.null().nodes() - kept.assigned().count(),
             });
@@ -151,12 +161,14 @@ impl<'a> Search<'a> {
         if is_free && verdict == Verdict::Random {
             chosen.refined.confidence.fill(f32::NAN);
         }
+        let levels =
+            self.levels(&chosen, verdict, fine.as_ref(), place.map(|place| (earlier, place)))?;
         let is_signed = self.observed.law().is_signed();
-        Ok(Outcome { chosen, other_level, verdict, is_signed, shown, log: self.log })
+        Ok(Outcome { chosen, levels, verdict, is_signed, shown, log: self.log })
     }
 
     /// The free search once more, on the bare edges.
-    fn without_marks(self, start: Option<&Partition>) -> Result<Outcome, Error> {
+    fn without_marks(self, start: Option<Start>) -> Result<Outcome, Error> {
         let unmarked = Annotated::unmarked(self.edges());
         let observed = Observed::new(&unmarked)?.with_tiers(self.options.roles);
         let mut search = Search::new(self.options, &observed, self.whole, None, None);

@@ -1,5 +1,6 @@
 //! The promises about a result's shape: as many groups as were asked for, and each in one piece.
 
+use refine::Refined;
 use rustc_hash::FxHashMap;
 use sbm_core::{Partition, UNASSIGNED};
 use sbm_model::{Blocks, Cell, Pattern, partition_cost};
@@ -27,10 +28,11 @@ impl Search<'_> {
         }
         // A node that has been moved is at most as sure of its new group as it doubted the old.
         let groups = before.community_count().max(self.groups.unwrap_or(0)) as u32;
-        let nodes =
-            found.refined.confidence.iter_mut().zip(before.labels().iter().zip(after.labels()));
-        for (confidence, _) in nodes.filter(|(_, (old, new))| old != new && **new < groups) {
-            *confidence = confidence.min(1.0 - *confidence).max(0.0);
+        let Refined { confidence, runner_up, .. } = &mut found.refined;
+        for (node, _) in after.assigned().filter(|&(node, new)| new != before[node] && new < groups)
+        {
+            runner_up[node] = (before[node], confidence[node]);
+            confidence[node] = confidence[node].min(1.0 - confidence[node]).max(0.0);
         }
         found.refined.partition = after;
         Ok(found)

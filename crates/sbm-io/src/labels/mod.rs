@@ -18,6 +18,7 @@ pub struct Labels {
     names: Names,
     classes: Names,
     partition: Partition,
+    levels: Vec<Partition>,
     /// The first row, if it may be a header in the user's own words.
     doubtful: Option<usize>,
     notes: Vec<String>,
@@ -30,6 +31,8 @@ pub struct Matched {
     pub partition: Partition,
     /// The label that each class stands for. Only labels of the graph's nodes are kept.
     pub classes: Names,
+    /// The columns `level_1`, `level_2`, … if the file has them, with their numbers.
+    pub levels: Vec<Partition>,
     /// How many of the graph's nodes have no row in the file.
     pub missing: usize,
     /// How many of the file's nodes are not in the graph.
@@ -81,7 +84,13 @@ impl Labels {
         let unique = || rows.keys[1..].iter().all(|row| row.1 != first.1);
         let doubtful = (rows.doubtful && unique()).then(|| nodes[0] as usize);
         rows.notes.extend((unlabelled > 0).then(|| format!("rows without a label: {unlabelled}")));
+        let level = |numbers: &Vec<u32>| {
+            let mut labels = vec![UNASSIGNED; names.len()];
+            nodes.iter().zip(numbers).for_each(|(&node, &number)| labels[node as usize] = number);
+            Partition::new(labels)
+        };
         Ok(Self {
+            levels: rows.levels.iter().map(level).collect(),
             path: path.into(),
             names,
             classes,
@@ -114,19 +123,23 @@ impl Labels {
     /// Finds the label of each of `names`. A row that [could mean two](Labels::check_sides) labels
     /// neither.
     pub fn matched(&self, names: &Names) -> Matched {
-        let mut labels = vec![UNASSIGNED; names.len()];
+        let mut rows = vec![usize::MAX; names.len()];
         let (mut found, mut unknown, mut first_unknown) = (0, 0, None);
         for (row, node) in self.names.positions_in(names).into_iter().enumerate() {
             if let Some(node) = node {
-                labels[node as usize] = self.partition[row];
+                rows[node as usize] = row;
                 found += 1;
             } else if self.doubtful != Some(row) {
                 first_unknown.get_or_insert_with(|| self.names.text(row));
                 unknown += 1;
             }
         }
-        let (classes, partition) = self.used_classes(Partition::new(labels));
+        let carried = |labels: &Partition| {
+            Partition::new(rows.iter().map(|&row| labels.get(row).unwrap_or(UNASSIGNED)).collect())
+        };
+        let (classes, partition) = self.used_classes(carried(&self.partition));
         Matched {
+            levels: self.levels.iter().map(carried).collect(),
             partition,
             classes,
             missing: names.len().saturating_sub(found),

@@ -1,17 +1,22 @@
 //! Finds a node and its label in each row of a file.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use sbm_core::UNASSIGNED;
 use serde_json::value::RawValue;
 
 use crate::TableOptions;
 use crate::content::{Choices, Content};
 use crate::error::{ErrorKind, Result, malformed};
 use crate::json::{self, spelled};
+use crate::limits::LARGEST_KEPT_NUMBER;
 use crate::names::{Ids, Seen};
 use crate::text::{
-    Decimal, Row, Sample, Text, cell, column_name, find_named, is_distinct, listed, plain_name,
-    unused_note,
+    Decimal, Row, Sample, Text, cell, column_name, find_named, is_distinct, listed, parse,
+    plain_name, unused_note,
 };
-use crate::write::{SIDE, unguarded};
+use crate::write::{SIDE, level_column, unguarded};
 
 const NODE_COLUMNS: [&str; 8] =
     ["node", "nodeid", "id", "vertex", "vertexid", "name", "row", "point"];
@@ -41,6 +46,8 @@ pub(super) struct Collected {
     pub sides: Vec<Vec<u8>>,
     /// The side of each of `keys`, if all have one.
     pub on: Vec<usize>,
+    /// For each column `level_1`, `level_2`, … of one of our results, the number in each row.
+    pub levels: Vec<Vec<u32>>,
     /// The first row could also be a header.
     pub doubtful: bool,
     /// The file is one of our results, in which every label is meant as it stands.
@@ -102,6 +109,9 @@ impl Collected {
         self.is_result = true;
         let text = json::whole(text)?;
         let records: Vec<Record> = json::parse(&text, "objects with a node and a community")?;
+        if text.contains(&level_column(1)) {
+            self.levels = json_levels(&text)?;
+        }
         records.into_iter().try_for_each(|Record { node, community, side }| {
             self.push_side(side.map(spelled).transpose()?.unwrap_or_default().as_bytes());
             self.push(spelled(node)?.as_bytes(), spelled(community)?.as_bytes())
@@ -122,7 +132,12 @@ impl Collected {
         }
         let columns = columns(header, rows, width)?;
         let side = find_named(header, &[SIDE]).filter(|side| !columns.contains(side));
-        text.want(columns.into_iter().chain(side));
+        let level =
+            |level| header.iter().position(|title| *title == level_column(level).as_bytes());
+        let levels: Vec<usize> =
+            (1..).map_while(level).filter(|at| !columns.contains(at)).collect();
+        self.levels = vec![Vec::new(); levels.len()];
+        text.want(columns.into_iter().chain(side).chain(levels.iter().copied()));
         self.is_result = header.starts_with(&["node", "community", "confidence"].map(Vec::from));
         let mut repeated_headers = 0;
         text.for_each_row(dialect, |fields| {
@@ -137,6 +152,9 @@ impl Collected {
             }
             let [node, label] = columns.map(|column| cell(fields, column));
             side.inspect(|&column| self.push_side(cell(fields, column)));
+            for (numbers, &column) in self.levels.iter_mut().zip(&levels) {
+                numbers.push(level_number(cell(fields, column)));
+            }
             if guarded {
                 self.push(unguarded(node), unguarded(label))
             } else {
@@ -149,13 +167,33 @@ impl Collected {
         if !self.is_result && width > 2 {
             let [node, label] = columns.map(|column| column_name(header, column));
             self.notes.push(format!("nodes from {node}, labels from {label}"));
-            let unused =
-                (0..width).filter(|&column| !columns.contains(&column) && Some(column) != side);
+            let unused = (0..width).filter(|&column| {
+                !columns.contains(&column) && Some(column) != side && !levels.contains(&column)
+            });
             self.notes.extend(unused_note(unused.map(|column| column_name(header, column))));
         }
         self.notes.extend(text.skipped.notes());
         Ok(())
     }
+}
+
+/// The numbers of each object under the keys `level_1`, `level_2`, … that the first one has.
+fn json_levels(text: &str) -> Result<Vec<Vec<u32>>, ErrorKind> {
+    let records: Vec<BTreeMap<Cow<str>, &RawValue>> = json::parse(text, "objects")?;
+    let keys = (1..)
+        .map(level_column)
+        .take_while(|key| records.first().is_some_and(|first| first.contains_key(&**key)));
+    let column = |key: String| {
+        let cells = records.iter().map(|record| record.get(&*key).map_or("", |cell| cell.get()));
+        cells.map(|cell| level_number(cell.trim_matches('"').as_bytes())).collect()
+    };
+    Ok(keys.map(column).collect())
+}
+
+/// A number that a spreadsheet or a data frame may have written as `7.0`. Anything else is none.
+fn level_number(cell: &[u8]) -> u32 {
+    let number = parse::<u32>(cell.strip_suffix(b".0").unwrap_or(cell));
+    number.filter(|&number| number <= LARGEST_KEPT_NUMBER).unwrap_or(UNASSIGNED)
 }
 
 /// The columns of the node and of its label.

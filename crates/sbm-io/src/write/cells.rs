@@ -11,12 +11,16 @@ use crate::text::Decimal;
 /// apostrophe is part of the name.
 pub(crate) const GUARDED_START: &[u8] = b"\"node\"\t";
 
-/// The first cell of the header and the separator after it, for a table with these names.
-pub(super) fn start<'a>(separator: u8, mut names: impl Iterator<Item = &'a Names>) -> Vec<u8> {
-    if separator == b'\t' && names.any(|names| names.find_text(is_formula).is_some()) {
-        return GUARDED_START.into();
+/// The first cell of the header and the separator after it. With tabs, quotes say that some cell of
+/// the table `has_formula`.
+pub(super) fn start(title: &str, separator: u8, has_formula: impl FnOnce() -> bool) -> Vec<u8> {
+    let mut text = Vec::new();
+    match separator == b'\t' && has_formula() {
+        true => push_quoted(b"", title.as_bytes(), &mut text),
+        false => push_text(title.as_bytes(), separator, &mut text),
     }
-    [&b"node"[..], &[separator]].concat()
+    text.push(separator);
+    text
 }
 
 /// The separator that an extension asks for.
@@ -90,7 +94,7 @@ pub(crate) fn push_quoted(guard: &[u8], cell: &[u8], text: &mut Vec<u8>) {
 
 /// Whether a spreadsheet would evaluate `name`. Apostrophes before a formula count as part of it,
 /// so that removing one guard always gives the name back.
-fn is_formula(name: &[u8]) -> bool {
+pub(super) fn is_formula(name: &[u8]) -> bool {
     let name = &name[name.iter().take_while(|&&byte| byte == b'\'').count()..];
     let in_handle =
         |&byte: &u8| byte.is_ascii_alphanumeric() || b"_.".contains(&byte) || byte > 127;

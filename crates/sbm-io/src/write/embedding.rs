@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use ndarray_npy::{WriteNpyError, WriteNpyExt};
 use sbm_core::Embedding;
 
+use super::Values;
 use super::cells::{push_name, push_number, separator, start, write_rows};
 use super::{Output, format};
 use crate::Names;
@@ -27,7 +28,7 @@ pub fn write_embedding(output: Output, names: &Names, embedding: &Embedding) -> 
         }
         let separator = separator(&extension);
         let columns: Vec<_> = (0..rows.ncols()).map(|at| format!("x{at}")).collect();
-        out.write_all(&start(separator, [names].into_iter()))?;
+        out.write_all(&start("node", separator, || Values::Names(names).has_formula()))?;
         writeln!(out, "{}", columns.join(&char::from(separator).to_string()))?;
         Ok(write_rows(out, names.len(), 12 * rows.ncols(), |node, text| {
             push_name(names, node, separator, text);
@@ -54,7 +55,7 @@ pub fn row_names_path(array: &Path) -> PathBuf {
 pub fn write_row_names(output: Output, names: &Names) -> Result<()> {
     let names = &*names.ids();
     output.complete(|out| {
-        out.write_all(&start(b'\t', [names].into_iter()))?;
+        out.write_all(&start("node", b'\t', || Values::Names(names).has_formula()))?;
         writeln!(out, "row")?;
         Ok(write_rows(out, names.len(), 16, |node, text| {
             push_name(names, node, b'\t', text);

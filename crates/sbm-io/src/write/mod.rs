@@ -1,6 +1,7 @@
 //! Writers. Each takes an [`Output`], picks the format from its extension, and completes it.
 
 mod cells;
+mod columns;
 mod edges;
 mod embedding;
 mod format;
@@ -11,8 +12,9 @@ mod table;
 mod xml;
 
 pub(crate) use cells::{GUARDED_START, push_quoted, unguarded};
+pub use columns::{Table, Values};
 pub use edges::{check_edges_format, write_edge_table, write_edges};
 pub use embedding::{check_embedding_format, row_names_path, write_embedding, write_row_names};
 pub use output::Output;
-pub(crate) use table::SIDE;
-pub use table::{ResultTable, name_new_classes, write_labels};
+pub use table::{Mark, ResultTable, name_new_classes, write_labels};
+pub(crate) use table::{SIDE, level_column};

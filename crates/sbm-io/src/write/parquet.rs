@@ -1,4 +1,4 @@
-//! A result as a Parquet table.
+//! A table as Parquet.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -10,51 +10,52 @@ use parquet::file::properties::WriterProperties;
 use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::types::Type;
 
-use super::table::{Cell, Values};
-use super::{Output, ResultTable};
+use super::columns::{Cell, Values};
+use super::{Output, Table};
 use crate::Names;
 use crate::text::parse;
 
 const GROUP_ROWS: usize = 1 << 20;
 
-pub(super) fn write(table: &ResultTable, out: &mut Output) -> Result<()> {
+pub(super) fn write(table: &Table, out: &mut Output) -> Result<()> {
     let kinds = table.columns.iter().map(|(name, values)| match values {
-        Values::Groups(_, names) => field(name, *names),
         Values::Shares(..) => {
             Type::primitive_type_builder(name, Physical::DOUBLE).build().map(Arc::new)
         }
+        Values::Texts(_) => Type::primitive_type_builder(name, Physical::BYTE_ARRAY)
+            .with_logical_type(Some(LogicalType::String))
+            .build()
+            .map(Arc::new),
+        _ => field(name, values.names()),
     });
-    let fields: Vec<_> =
-        [field("node", Some(table.names))].into_iter().chain(kinds).collect::<Result<_>>()?;
+    let fields: Vec<_> = kinds.collect::<Result<_>>()?;
     let schema = Type::group_type_builder("result").with_fields(fields.clone()).build()?;
     let properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_column_dictionary_enabled("node".into(), false);
     let mut file = SerializedFileWriter::new(out, Arc::new(schema), Arc::new(properties.build()))?;
-    for start in (0..table.names.len()).step_by(GROUP_ROWS) {
+    for start in (0..table.rows()).step_by(GROUP_ROWS) {
         let mut group = file.next_row_group()?;
         for (at, field) in fields.iter().enumerate() {
             let column = group
                 .next_column()?
                 .ok_or_else(|| ParquetError::General("a column is missing".into()))?;
-            let rows = start..table.names.len().min(start + GROUP_ROWS);
-            let cell = |node| {
-                at.checked_sub(1)
-                    .map_or(Cell::Name(table.names, node), |at| table.columns[at].1.cell(node))
-            };
+            let rows = start..table.rows().min(start + GROUP_ROWS);
+            let cell = |row| table.columns[at].1.cell(row);
             match field.get_physical_type() {
                 Physical::BYTE_ARRAY => {
-                    fill::<ByteArrayType>(column, rows, |node| match cell(node) {
+                    fill::<ByteArrayType>(column, rows, |row| match cell(row) {
                         Cell::Name(names, at) => Some(names.bytes(at).into_owned().into()),
+                        Cell::Text(cell) => Some(cell.into()),
                         _ => None,
                     })
                 }
-                Physical::INT64 => fill::<Int64Type>(column, rows, |node| match cell(node) {
+                Physical::INT64 => fill::<Int64Type>(column, rows, |row| match cell(row) {
                     Cell::Name(names, at) => parse(names.spell(at, &mut itoa::Buffer::new())),
                     Cell::Number(number) => Some(number.into()),
                     _ => None,
                 }),
-                _ => fill::<DoubleType>(column, rows, |node| match cell(node) {
+                _ => fill::<DoubleType>(column, rows, |row| match cell(row) {
                     Cell::Share(share) => Some(f64::from(share) / 1e4),
                     _ => None,
                 }),

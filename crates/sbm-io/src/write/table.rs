@@ -1,15 +1,18 @@
 //! The result: a row for every node.
 
-use std::io::{self, Write};
-
 use sbm_core::{Error, Graph, Partition};
 
-use super::cells::{push_name, push_number, push_text, separator, start, write_rows};
-use super::{Output, format, json, parquet, xml};
-use crate::error::{ErrorKind, Result, malformed, quoted};
+use super::columns::{Table, Values, check_names};
+use super::{Output, format, xml};
+use crate::error::Result;
 use crate::{Annotations, Names};
 
 pub(crate) const SIDE: &str = "side";
+
+/// The title of the column of a level, counted from 1.
+pub(crate) fn level_column(level: usize) -> String {
+    format!("level_{level}")
+}
 
 /// A table with the columns `node`, `community` and `confidence`, then `side` if the names have
 /// [sides](Names::sides), and any further ones.
@@ -17,61 +20,76 @@ pub(crate) const SIDE: &str = "side";
 #[derive(Debug, Clone)]
 pub struct ResultTable<'a> {
     pub(super) names: &'a Names,
-    /// Every column after the node's.
-    pub(super) columns: Vec<(String, Values<'a>)>,
+    partition: &'a Partition,
+    classes: Option<&'a Names>,
+    /// Absent where the table has no such column.
+    confidence: Option<&'a [f32]>,
+    runner_up: Option<(&'a Partition, &'a [f32])>,
+    further: Vec<(String, Values<'a>)>,
     pub(super) graph: Option<&'a Graph>,
     pub(super) annotations: Option<&'a Annotations>,
+    pub(super) marks: Option<&'a [Mark]>,
 }
 
-#[derive(Debug, Clone, Copy)]
-pub(super) enum Values<'a> {
-    /// Communities, and their names if they have any.
-    Groups(&'a Partition, Option<&'a Names>),
-    /// Probabilities, shown for the nodes that the partition assigns.
-    Shares(&'a Partition, Option<&'a [f32]>),
-}
-
-pub(super) enum Cell<'a> {
-    Empty,
-    Number(u32),
-    Name(&'a Names, usize),
-    /// In ten-thousandths.
-    Share(u16),
+/// How a node is drawn.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Mark {
+    /// Its centre.
+    pub place: [f32; 2],
+    /// Its radius.
+    pub size: f32,
+    /// Red, green and blue.
+    pub color: [u8; 3],
 }
 
 impl<'a> ResultTable<'a> {
     /// A table whose confidence is empty.
     pub fn new(names: &'a Names, partition: &'a Partition) -> Self {
-        let mut columns = vec![
-            ("community".into(), Values::Groups(partition, None)),
-            ("confidence".into(), Values::Shares(partition, None)),
-        ];
-        let sides = names.sides().map(|sides| Values::Groups(&sides.partition, Some(&sides.names)));
-        columns.extend(sides.map(|sides| (SIDE.into(), sides)));
-        Self { names, columns, graph: None, annotations: None }
+        Self {
+            names,
+            partition,
+            classes: None,
+            confidence: Some(&[]),
+            runner_up: None,
+            further: Vec::new(),
+            graph: None,
+            annotations: None,
+            marks: None,
+        }
     }
 
     /// Sets a probability for each node, written to four decimals. NaN gives an empty cell.
-    pub fn confidence(mut self, confidence: &'a [f32]) -> Self {
-        if let Values::Shares(_, shares) = &mut self.columns[1].1 {
-            *shares = Some(confidence);
-        }
-        self
+    pub fn confidence(self, confidence: &'a [f32]) -> Self {
+        Self { confidence: Some(confidence), ..self }
     }
 
     /// Writes community `c` as the name `classes[c]`. Communities past the last name are called
     /// `new_0`, `new_1` and so on.
-    pub fn class_names(mut self, classes: impl Into<Option<&'a Names>>) -> Self {
-        if let Values::Groups(_, names) = &mut self.columns[0].1 {
-            *names = classes.into();
-        }
-        self
+    pub fn class_names(self, classes: impl Into<Option<&'a Names>>) -> Self {
+        Self { classes: classes.into(), ..self }
+    }
+
+    /// Adds the columns `runner_up`, which is named as the communities are, and `runner_up_confidence`.
+    pub fn runner_up(self, communities: &'a Partition, confidence: &'a [f32]) -> Self {
+        Self { runner_up: Some((communities, confidence)), ..self }
     }
 
     /// Adds a column with another partition of the same nodes.
     pub fn column(mut self, name: impl Into<String>, partition: &'a Partition) -> Self {
-        self.columns.push((name.into(), Values::Groups(partition, None)));
+        self.further.push((name.into(), Values::Groups(partition, None)));
         self
+    }
+
+    /// Adds the columns `level_1`, `level_2` and so on.
+    pub fn levels(self, levels: &'a [Partition]) -> Self {
+        (1..)
+            .zip(levels)
+            .fold(self, |table, (number, level)| table.column(level_column(number), level))
+    }
+
+    /// Sets how a GEXF file draws each node. Where the input has places and sizes, those are kept.
+    pub fn marks(self, marks: impl Into<Option<&'a [Mark]>>) -> Self {
+        Self { marks: marks.into(), ..self }
     }
 
     /// Sets the edges that GraphML and GEXF files carry beside the nodes.
@@ -92,15 +110,42 @@ impl<'a> ResultTable<'a> {
     /// differ in length.
     pub fn write(&self, output: Output) -> Result<()> {
         Self::check_format(&output)?;
-        output.complete(|out| {
-            self.check_lengths()?;
-            let Values::Groups(partition, Some(classes)) = self.columns[0].1 else {
-                return self.write_format(out);
-            };
-            let (classes, partition) = name_new_classes(classes, partition);
-            let mut table = self.clone();
-            table.columns[0].1 = Values::Groups(&partition, Some(&classes));
-            table.write_format(out)
+        let shown =
+            |(node, &share): (usize, &f32)| self.partition.get(node).map_or(f32::NAN, |_| share);
+        let confidence: Option<Vec<f32>> = self.confidence.map(|given| match given {
+            [] => vec![f32::NAN; self.names.len()],
+            given => given.iter().enumerate().map(shown).collect(),
+        });
+        let count = self
+            .runner_up
+            .map_or(0, |next| next.0.community_count())
+            .max(self.partition.community_count());
+        let named = self
+            .classes
+            .map(|classes| name_new_classes(classes, &Partition::new((0..count as u32).collect())));
+        let groups = [Some(self.partition), self.runner_up.map(|next| next.0)];
+        let renamed = groups.map(|groups| {
+            groups.zip(named.as_ref()).map(|(groups, named)| groups.relabelled(named.1.labels()))
+        });
+        let groups = |at: usize| {
+            let groups = renamed[at].as_ref().or(groups[at])?;
+            Some(Values::Groups(groups, named.as_ref().map(|named| &named.0)))
+        };
+        let sides =
+            self.names.sides().map(|sides| Values::Groups(&sides.partition, Some(&sides.names)));
+        let usual = [
+            ("node", Some(Values::Names(self.names))),
+            ("community", groups(0)),
+            ("confidence", confidence.as_deref().map(Values::Shares)),
+            (SIDE, sides),
+            ("runner_up", groups(1)),
+            ("runner_up_confidence", self.runner_up.map(|next| Values::Shares(next.1))),
+        ];
+        let usual = usual.into_iter().filter_map(|(name, values)| Some((name.into(), values?)));
+        let table = Table { columns: usual.chain(self.further.clone()).collect() };
+        output.complete(|out| match Self::holds_graph(out) {
+            true => self.write_graph(&table, out),
+            false => table.write_to(out),
         })
     }
 
@@ -120,87 +165,21 @@ impl<'a> ResultTable<'a> {
         matches!(&*output.extension(), "graphml" | "gexf")
     }
 
-    fn write_format(&self, out: &mut Output) -> Result<()> {
-        let extension = out.extension();
-        check_names(&extension, self.names)?;
-        if let Values::Groups(_, Some(classes)) = self.columns[0].1 {
-            check_names(&extension, classes)?;
+    fn write_graph(&self, table: &Table, out: &mut Output) -> Result<()> {
+        table.check(&out.extension())?;
+        let lengths = [self.graph.map(Graph::node_count), self.marks.map(<[Mark]>::len)];
+        for nodes in lengths.into_iter().flatten() {
+            Error::check_length("nodes", self.names.len(), nodes)?;
         }
-        match &*extension {
-            "json" => Ok(json::write(self, out)?),
-            "graphml" => Ok(xml::graphml::write(
-                &ResultTable { names: &self.names.ids(), ..self.clone() },
-                out,
-            )?),
-            "gexf" => Ok(xml::gexf::write(
-                &ResultTable { names: &self.names.ids(), ..self.clone() },
-                out,
-            )?),
-            "parquet" => Ok(parquet::write(self, out).map_err(io::Error::other)?),
-            _ => self.write_text(out, separator(&extension)),
-        }
-    }
-
-    fn check_lengths(&self) -> Result<(), Error> {
-        let check = |what, found| Error::check_length(what, self.names.len(), found);
-        self.graph.map_or(Ok(()), |graph| check("nodes", graph.node_count()))?;
-        self.columns.iter().try_for_each(|(_, values)| match values {
-            Values::Shares(_, Some(shares)) => check("confidences", shares.len()),
-            Values::Groups(partition, _) | Values::Shares(partition, _) => {
-                check("labels", partition.node_count())
-            }
-        })
-    }
-
-    fn write_text(&self, out: &mut Output, separator: u8) -> Result<()> {
-        let classes = self.columns.iter().filter_map(|(_, values)| match values {
-            Values::Groups(_, classes) => *classes,
-            Values::Shares(..) => None,
-        });
-        let mut header = start(separator, classes.chain([self.names]));
-        for (name, _) in &self.columns {
-            push_text(name.as_bytes(), separator, &mut header);
-            header.push(separator);
-        }
-        header.pop();
-        header.push(b'\n');
-        out.write_all(&header)?;
-        Ok(write_rows(out, self.names.len(), 16, |node, text| {
-            push_name(self.names, node, separator, text);
-            for (_, values) in &self.columns {
-                text.push(separator);
-                match values.cell(node) {
-                    Cell::Name(names, class) => push_name(names, class, separator, text),
-                    other => other.push_number(text),
-                }
-            }
-            text.push(b'\n');
-        })?)
+        let with_ids = ResultTable { names: &self.names.ids(), ..self.clone() };
+        let write = if out.extension() == "gexf" { xml::gexf::write } else { xml::graphml::write };
+        Ok(write(&xml::Document::new(&with_ids, &table.columns[1..]), out)?)
     }
 }
 
 /// Writes the columns `node`, `community` and any `side`, in the formats of [`ResultTable::write`].
 pub fn write_labels(output: Output, names: &Names, partition: &Partition) -> Result<()> {
-    let mut table = ResultTable::new(names, partition);
-    table.columns.remove(1);
-    table.write(output)
-}
-
-fn check_names(extension: &str, names: &Names) -> Result<(), ErrorKind> {
-    let can_hold: fn(char) -> bool = match extension {
-        "json" => |_| true,
-        "graphml" | "gexf" => xml::can_hold,
-        _ => return Ok(()),
-    };
-    match names
-        .find_text(|name| !std::str::from_utf8(name).is_ok_and(|name| name.chars().all(can_hold)))
-    {
-        Some(name) => Err(malformed(format!(
-            "this format cannot hold the name {}; write .tsv, .csv or .parquet, or save the input as UTF-8",
-            quoted(name)
-        ))),
-        None => Ok(()),
-    }
+    ResultTable { confidence: None, ..ResultTable::new(names, partition) }.write(output)
 }
 
 /// A name for every community, and the partition numbered by those names.
@@ -212,41 +191,5 @@ pub fn name_new_classes(classes: &Names, partition: &Partition) -> (Names, Parti
     match Names::sorted(&all.take(partition.community_count()).collect()) {
         Ok((names, places)) => (names, partition.relabelled(&places)),
         Err(_) => unreachable!("the names are distinct"),
-    }
-}
-
-impl Values<'_> {
-    #[inline]
-    pub fn cell(&self, node: usize) -> Cell<'_> {
-        match *self {
-            Self::Groups(partition, names) => match (partition.get(node), names) {
-                (Some(class), Some(names)) => Cell::Name(names, class as usize),
-                (Some(number), None) => Cell::Number(number),
-                (None, _) => Cell::Empty,
-            },
-            Self::Shares(partition, shares) => {
-                match partition.get(node).and(shares).map(|all| all[node]) {
-                    Some(share) if !share.is_nan() => {
-                        Cell::Share((share.clamp(0.0, 1.0) * 1e4 + 0.5) as u16)
-                    }
-                    _ => Cell::Empty,
-                }
-            }
-        }
-    }
-}
-
-impl Cell<'_> {
-    /// Appends a number or share, which every text format spells alike.
-    #[inline]
-    pub fn push_number(&self, text: &mut Vec<u8>) {
-        match *self {
-            Self::Number(number) => push_number(number, text),
-            Self::Share(share) => {
-                let digit = |unit: u16| b'0' + (share / unit % 10) as u8;
-                text.extend([digit(10_000), b'.', digit(1000), digit(100), digit(10), digit(1)]);
-            }
-            Self::Empty | Self::Name(..) => {}
-        }
     }
 }

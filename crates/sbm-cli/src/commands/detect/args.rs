@@ -9,7 +9,10 @@ use crate::graph_args::GraphArgs;
 use crate::stream_args::StreamArgs;
 
 const GUIDE: &str = "Guiding the search";
+const LEVELS: &str = "Levels and sizes";
 const OUTPUT: &str = "Output";
+/// The flags that leave no choice of level or size.
+const FIXING: [&str; 3] = ["communities", "known", "roles"];
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -18,7 +21,9 @@ Examples:
   sbm detect edges.csv -k 2 -o sides.csv        exactly two communities
   sbm detect edges.csv --known some.tsv         label the rest from a few known nodes
   sbm detect edges.csv --init last-month.tsv    keep the earlier community numbers
-  sbm detect edges.csv --levels --report fit.json --plot blocks.png
+  sbm detect edges.csv --plot map.html          a page to explore in a browser
+  sbm detect edges.csv --levels --describe communities.csv
+  sbm detect edges.csv --max-size 10            small communities, as for retrieval
   sbm detect huge.txt.gz --stream -k 8          keep the edges on disk
 
 The result has the columns node, community and confidence. A node about which the data says
@@ -60,19 +65,39 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = random::DEFAULT_SEED, help_heading = GUIDE)]
     pub seed: u64,
 
+    /// Add a column for each level of structure, coarsest first, each nested in the one before
+    #[arg(long, help_heading = LEVELS)]
+    pub levels: bool,
+
+    /// Give this level in place of the default one; 1 is the coarsest
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), conflicts_with_all = FIXING, conflicts_with = "max_size", help_heading = LEVELS)]
+    level: Option<u32>,
+
+    /// Merge smaller communities into their likeliest neighbour; those with none are left without a community
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), conflicts_with_all = FIXING, help_heading = LEVELS)]
+    min_size: Option<u32>,
+
+    /// Split larger communities, along the levels and further where it must
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), conflicts_with_all = FIXING, help_heading = LEVELS)]
+    max_size: Option<u32>,
+
     /// Where to write: .tsv, .csv, .json, .parquet, .graphml or .gexf [default: standard output]
     #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
     pub output: Option<PathBuf>,
 
-    /// Add a column for each level of structure, coarsest first
+    /// Add the columns runner_up and runner_up_confidence: each node's next likeliest community
     #[arg(long, help_heading = OUTPUT)]
-    pub levels: bool,
+    pub runner_up: bool,
+
+    /// Write a row for each community, with its size, parent, central members and closest communities: .tsv, .csv, .json or .parquet
+    #[arg(long, value_name = "TABLE", help_heading = OUTPUT)]
+    pub describe: Option<PathBuf>,
 
     /// Write the summary, the fitted model and the timings as JSON
     #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
     pub report: Option<PathBuf>,
 
-    /// Draw the adjacency matrix in community order and the spectrum: .svg or .png
+    /// Draw a map of the communities: .html for a page to zoom and search, or .svg or .png
     #[arg(long, value_name = "FILE", conflicts_with = "stream", help_heading = OUTPUT)]
     pub plot: Option<PathBuf>,
 
@@ -143,6 +168,10 @@ impl Args {
             },
             trainer: self.trainer.into(),
             resolution: self.resolution,
+            level: self.level.map(|level| level as usize),
+            all_levels: self.levels || self.plot.is_some(),
+            min_size: self.min_size.map(|size| size as usize),
+            max_size: self.max_size.map(|size| size as usize),
             seed: self.seed,
             convex,
             regular,

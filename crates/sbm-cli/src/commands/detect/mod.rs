@@ -8,11 +8,11 @@ use std::time::Instant;
 use anyhow::Result;
 use sbm_detect::{Detection, Detector, Error, Method, OptionsError, Verdict};
 use sbm_io::{Reading, ResultTable};
-use sbm_plot::Format;
+use sbm_report::Named;
 
 use crate::failure::Usage;
 use crate::guides::{self, LabelFile};
-use crate::outputs::Outputs;
+use crate::outputs::{Outputs, Plot};
 use crate::stream_args::{Edges, Size};
 pub use args::Args;
 
@@ -28,9 +28,8 @@ pub fn run(args: &Args) -> Result<()> {
         );
     }
     let report = outputs.optional(args.report.as_deref())?;
-    let format = args.plot.as_ref().map(Format::from_path).transpose();
-    let format = format.map_err(|error| Usage(error.to_string()))?;
-    let plot = outputs.optional(args.plot.as_deref())?.zip(format);
+    let described = outputs.optional_table(args.describe.as_deref())?;
+    let plot = outputs.plot(args.plot.as_deref())?;
 
     let began = Instant::now();
     let (known, init) =
@@ -49,21 +48,33 @@ pub fn run(args: &Args) -> Result<()> {
     let guides = guides::join(known, init, &input.names)?;
     let reading_time = began.elapsed();
 
-    let detector = detector.known(guides.known.as_ref()).start(guides.start.as_ref());
+    let detector = detector
+        .known(guides.known.as_ref())
+        .start(guides.start.as_ref())
+        .start_levels(&guides.start_levels);
     let found = detector.detect_streamed(input.edges.source());
     let found =
         found.map_err(|error| exact::explain(error, &input.names).unwrap_or_else(explain))?;
-    log(args, &found, &input.reading);
+    let named =
+        Named::new(&found, input.edges.source(), &input.names, guides.class_names.as_ref())?;
+    if tracing::event_enabled!(tracing::Level::INFO) {
+        named.summary(args.known.is_some())?.iter().for_each(|line| tracing::info!("{line}"));
+        advise(args, &found, &input.reading);
+    }
+    found.proof().inspect(|proof| exact::log(proof, found.notes()));
 
     let began = Instant::now();
+    let drawn = input.edges.in_memory().filter(|_| output.extension() == "gexf");
+    let marks = drawn.map(|graph| sbm_report::marks(graph, &found)).transpose()?;
+    let runner_up = args.runner_up.then(|| found.runner_up());
     let mut table = ResultTable::new(&input.names, found.partition())
         .confidence(found.confidence())
         .annotations(input.reading.annotations.as_deref())
-        .class_names(guides.class_names.as_ref());
+        .class_names(guides.class_names.as_ref())
+        .levels(if args.levels { found.levels() } else { &[] })
+        .marks(marks.as_deref());
     table = input.edges.in_memory().into_iter().fold(table, ResultTable::graph);
-    for (number, level) in (1..).zip(found.levels()).filter(|_| args.levels) {
-        table = table.column(format!("level_{number}"), level);
-    }
+    table = runner_up.iter().fold(table, |table, next| table.runner_up(&next.0, &next.1));
     table.write(output)?;
 
     if let Some(output) = report {
@@ -77,16 +88,26 @@ pub fn run(args: &Args) -> Result<()> {
         }
         output.save(format!("{report:#}\n").as_bytes())?;
     }
-    if let Some(((output, format), graph)) = plot.zip(input.edges.in_memory()) {
-        output.save(&sbm_report::picture(graph, &found, args.seed)?.render(format)?)?;
+    described.map(|output| named.describe(args.levels, output)).transpose()?;
+    match plot {
+        Some((output, Plot::Picture(format))) => {
+            output.save(&named.picture(args.seed)?.render(format)?)?
+        }
+        Some((output, Plot::Page)) => {
+            let title = args
+                .graph
+                .path
+                .file_name()
+                .filter(|&name| name != "-")
+                .unwrap_or("Communities".as_ref());
+            output.save(named.page(&title.to_string_lossy())?.as_bytes())?;
+        }
+        None => {}
     }
     Ok(())
 }
 
-fn log(args: &Args, found: &Detection, reading: &Reading) {
-    sbm_report::summary(found, args.known.is_some())
-        .iter()
-        .for_each(|line| tracing::info!("{line}"));
+fn advise(args: &Args, found: &Detection, reading: &Reading) {
     if found.verdict() == Verdict::Random && !reading.unused.is_empty() {
         let unused = match &reading.unused[..] {
             [only] => only,
@@ -101,9 +122,8 @@ fn log(args: &Args, found: &Detection, reading: &Reading) {
         tracing::info!("-k or --resolution would split it all the same");
     }
     if found.levels().len() > 1 && !args.levels {
-        tracing::info!("--levels writes both levels");
+        tracing::info!("--levels finds and writes every level, and --level N picks one");
     }
-    found.proof().inspect(|proof| exact::log(proof, found.notes()));
 }
 
 fn explain(error: Error) -> anyhow::Error {
@@ -115,6 +135,7 @@ fn explain(error: Error) -> anyhow::Error {
         Error::Options(OptionsError::ParametersUnused(_)) => {
             usage("--d1, --d2 and --no-limit need --method regular")
         }
+        Error::Options(OptionsError::SizeRange) => usage("--min-size must not exceed --max-size"),
         Error::Options(fault) => usage(&fault.to_string()),
         Error::Input(sbm_core::Error::GroupCount { groups, nodes }) => {
             anyhow::anyhow!("-k is {groups}, but only {nodes} nodes can be given a community")

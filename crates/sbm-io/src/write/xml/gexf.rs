@@ -7,7 +7,7 @@ use super::{
 };
 use crate::annotations::{Attribute, Attributes};
 use crate::write::cells::write_rows;
-use crate::write::{Output, ResultTable};
+use crate::write::{Mark, Output};
 
 const NAMESPACE: &str = "http://www.gexf.net/1.2draft";
 
@@ -23,8 +23,8 @@ struct Placed<'a> {
     color: [Option<usize>; 3],
 }
 
-pub(in crate::write) fn write(table: &ResultTable, out: &mut Output) -> io::Result<()> {
-    let document = Document::new(table);
+pub(in crate::write) fn write(document: &Document, out: &mut Output) -> io::Result<()> {
+    let table = document.table;
     let (results, directed) = (document.results(), document.is_directed());
     writeln!(
         out,
@@ -53,7 +53,7 @@ pub(in crate::write) fn write(table: &ResultTable, out: &mut Output) -> io::Resu
         document.for_each_result(node, |at, value| push_value(&results[at].name, value, text));
         nodes.push_values(node, text);
         text.extend(b"</attvalues>");
-        nodes.push_drawing(node, text);
+        nodes.push_drawing(node, table.marks.map(|marks| marks[node]), text);
         text.extend(b"</node>\n");
     })?;
     writeln!(out, "</nodes>\n<edges>")?;
@@ -72,7 +72,7 @@ pub(in crate::write) fn write(table: &ResultTable, out: &mut Output) -> io::Resu
         text.extend(b"><attvalues>");
         edges.push_values(number, text);
         text.extend(b"</attvalues>");
-        edges.push_drawing(number, text);
+        edges.push_drawing(number, None, text);
         text.extend(b"</edge>\n");
     })?;
     writeln!(out, "</edges>\n</graph>\n</gexf>")
@@ -126,19 +126,33 @@ impl<'a> Placed<'a> {
         }
     }
 
-    fn push_drawing(&self, item: usize, text: &mut Vec<u8>) {
+    /// The colour is that of the `mark`, which shows the community. The input's place and size stay.
+    fn push_drawing(&self, item: usize, mark: Option<Mark>, text: &mut Vec<u8>) {
         let mut push = |element: &str, fields: &[(&str, &[u8])]| {
             text.extend(format!("<viz:{element}").bytes());
             fields.iter().for_each(|(key, value)| push_attribute(key, value, text));
             text.extend(b"/>");
         };
-        if let [Some(r), Some(g), Some(b)] = self.color.map(|part| self.value(item, part)) {
+        let color = mark.map(|mark| mark.color.map(|part| part.to_string()));
+        let color = color.as_ref().map(|parts| parts.each_ref().map(|part| Some(part.as_bytes())));
+        if let [Some(r), Some(g), Some(b)] =
+            color.unwrap_or(self.color.map(|part| self.value(item, part)))
+        {
             push("color", &[("r", r), ("g", g), ("b", b)]);
         }
-        if let [Some(x), Some(y), z] = self.place.map(|axis| self.value(item, axis)) {
+        let drawn = mark.filter(|_| self.place[0].is_none() || self.place[1].is_none());
+        let drawn = drawn.map(|Mark { place: [x, y], size, .. }| {
+            [x, y, size].map(|value| format!("{value:.2}"))
+        });
+        let drawn = drawn.as_ref().map(|values| values.each_ref().map(String::as_bytes));
+        let place = drawn.map_or(self.place.map(|axis| self.value(item, axis)), |[x, y, _]| {
+            [Some(x), Some(y), None]
+        });
+        if let [Some(x), Some(y), z] = place {
             push("position", &[("x", x), ("y", y), ("z", z.unwrap_or(b"0"))]);
         }
-        self.value(item, self.size).inspect(|size| push("size", &[("value", size)]));
+        let size = self.value(item, self.size).or(drawn.map(|drawn| drawn[2]));
+        size.inspect(|size| push("size", &[("value", size)]));
     }
 }
 

@@ -6,11 +6,11 @@ use super::{
     DECLARATION, Declared, Document, declare, kind_name, push_attribute, push_escaped,
     push_name_attribute,
 };
+use crate::write::Output;
 use crate::write::cells::write_rows;
-use crate::write::{Output, ResultTable};
 
-pub(in crate::write) fn write(table: &ResultTable, out: &mut Output) -> io::Result<()> {
-    let document = Document::new(table);
+pub(in crate::write) fn write(document: &Document, out: &mut Output) -> io::Result<()> {
+    let table = document.table;
     let (of_nodes, of_edges) = (&document.kept.of_nodes, &document.kept.of_edges);
     let (results, directed) = (document.results(), document.is_directed());
     let adds_names = of_nodes.declared.iter().all(|attribute| attribute.name != b"name");

@@ -8,7 +8,7 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::sync::LazyLock;
 
-use super::table::{Cell, Values};
+use super::columns::{Cell, Values};
 use super::{Output, ResultTable};
 use crate::annotations::{Attribute, Attributes, Kind, ListedEdge};
 use crate::{Annotations, Names};
@@ -23,15 +23,17 @@ struct Declared {
 }
 
 /// What both formats write.
-struct Document<'a> {
+pub(super) struct Document<'a> {
+    /// Every column after the node's.
+    columns: &'a [(String, Values<'a>)],
     table: &'a ResultTable<'a>,
     kept: &'a Annotations,
 }
 
 impl<'a> Document<'a> {
-    fn new(table: &'a ResultTable<'a>) -> Self {
+    pub fn new(table: &'a ResultTable<'a>, columns: &'a [(String, Values<'a>)]) -> Self {
         static NONE: LazyLock<Annotations> = LazyLock::new(Annotations::default);
-        Self { table, kept: table.annotations.unwrap_or(&NONE) }
+        Self { columns, table, kept: table.annotations.unwrap_or(&NONE) }
     }
 
     /// The table's columns.
@@ -40,17 +42,17 @@ impl<'a> Document<'a> {
             let kind = match values {
                 Values::Shares(..) => Kind::Real,
                 Values::Groups(_, Some(names)) if !names.are_plain() => Kind::Text,
-                Values::Groups(..) => Kind::Integer,
+                _ => Kind::Integer,
             };
             Declared { name: escaped(name.as_bytes()), kind, default: None }
         };
-        self.table.columns.iter().map(declare).collect()
+        self.columns.iter().map(declare).collect()
     }
 
     /// Hands on the number of each column in which a node has a cell, and that cell.
     fn for_each_result(&self, node: usize, mut visit: impl FnMut(usize, &[u8])) {
         let mut digits = Vec::new();
-        for (column, (_, values)) in self.table.columns.iter().enumerate() {
+        for (column, (_, values)) in self.columns.iter().enumerate() {
             match values.cell(node) {
                 Cell::Empty => {}
                 Cell::Name(names, class) => visit(column, &names.bytes(class)),
