@@ -39,19 +39,22 @@ def commands(bench: Bench, nodes: int) -> Iterator[tuple[str, str]]:
         f"-k 4 --method {method} --refine none" for method in ("bethe", "triplet", "multilevel")
     ]
     choices += [f"-k 4 --refine {refinement}" for refinement in ("majority", "moves", "bp")]
-    for flags in (*choices, "--resolution 1", "--stream"):
+    for flags in (*choices, "--resolution 1", "--stream", "--levels", "--max-size 10"):
         yield f"detect {flags}", f"detect {edges} {flags}"
     yield "detect, 2% known", f"detect {edges} --known {few}"
     yield "detect, 99% known", f"detect {edges} --known {most}"
     yield "detect --init", f"detect {edges} --init {most}"
     yield "detect, string ids", f"detect {named}"
     yield "detect, weights", f"detect {weighted}"
-    for extension in ("parquet", "graphml"):
+    for extension in ("parquet", "graphml", "gexf"):
         yield f"detect -o .{extension}", f"detect {edges} -o {work}/scratch.{extension}"
     yield (
         "detect --report --plot",
         f"detect {edges} --report {work}/scratch.json --plot {work}/scratch.png",
     )
+    yield "detect --plot .html", f"detect {edges} --plot {work}/scratch.html"
+    yield "detect --describe", f"detect {edges} --describe {work}/scratch.csv"
+    yield "compare", f"compare {most} {truth}"
     others = {
         "heavy-tailed degrees": f"{model} --degree-exponent 2.3",
         "noise": model.replace("2.5", "0"),

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import features
+import hierarchy
 from measure import SCRIPTS, Bench, Cost, Input, cost_of, heading, row
 
 TWO_BLOCKS = "planted --nodes 1000000 --degree 4 --snr 1.6"
@@ -136,6 +137,7 @@ TABLES: dict[str, Callable[[Bench], None]] = {
     "scaling": scaling,
     "kinds": kinds,
     "features": features.table,
+    "hierarchy": hierarchy.table,
     "read": script("read_peers.py", takes_folder=True),
     "points": script("point_peers.py"),
     "convex": script("convex_vs_cvxpy.py"),

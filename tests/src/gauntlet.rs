@@ -230,6 +230,17 @@ impl Trial<'_> {
                 Detector::default().refinement(refinement),
             );
         }
+        if let Some(deep) = self.detect("all levels", self.usual.clone().all_levels(true)) {
+            self.expect(deep.partition() == found.partition(), "all levels: another answer".into());
+            let is_whole =
+                |level| deep.pattern() == Pattern::Roles || is_connected(self.graph, level);
+            self.expect(deep.levels().iter().all(is_whole), "all levels: one is in pieces".into());
+        }
+        let limited = Detector::default().min_size(3).max_size(20);
+        if let Some(limited) = self.detect("sizes", limited) {
+            let sizes = limited.partition().sizes();
+            self.expect(sizes.iter().all(|size| (3..=20).contains(size)), "sizes: not kept".into());
+        }
         if let Some(again) = self.detect("from itself", self.usual.clone().start(found.partition()))
         {
             let agreement = ami(again.partition(), found.partition());

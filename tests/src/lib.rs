@@ -3,9 +3,11 @@
 pub mod families;
 pub mod gauntlet;
 mod kinds;
+mod nested;
 mod streamed;
 mod weights;
 
 pub use kinds::Kind;
+pub use nested::nested;
 pub use streamed::Streamed;
 pub use weights::{Law, weighted};

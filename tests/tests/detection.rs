@@ -5,7 +5,7 @@ use sbm_core::{Graph, KnownLabels, Partition, Scores, UNASSIGNED, random};
 use sbm_detect::{
     Detection, Detector, Error, Method, Note, Options, OptionsError, Pattern, Refinement, Verdict,
 };
-use sbm_gen::{BlockModel, Degrees, Lfr, Planted, Sample, bayes_overlap};
+use sbm_gen::{Degrees, Lfr, Planted, Sample, bayes_overlap};
 
 const METHODS: [Method; 4] = [Method::Auto, Method::Bethe, Method::Triplet, Method::Multilevel];
 
@@ -91,26 +91,6 @@ fn many_small_communities_are_all_found() {
     let found = detect(&graph);
     assert_eq!((found.communities(), found.levels().len()), (truth.community_count(), 1));
     assert!(scores(&found, &truth).ami > 0.995);
-}
-
-#[test]
-fn nested_blocks_give_two_levels() {
-    let rate = |r: usize, s: usize| {
-        if r == s {
-            0.12
-        } else if r / 4 == s / 4 {
-            0.025
-        } else {
-            0.002
-        }
-    };
-    let rates: Vec<Vec<f64>> = (0..16).map(|r| (0..16).map(|s| rate(r, s)).collect()).collect();
-    let Sample { graph, truth } = BlockModel::new(&[150; 16], &rates).unwrap().sample().unwrap();
-    let families = Partition::new(truth.labels().iter().map(|label| label / 4).collect());
-    let found = detect(&graph);
-    let [coarse, fine] = found.levels() else { panic!("{} levels", found.levels().len()) };
-    assert!(Scores::new(coarse, &families).unwrap().ami > 0.99);
-    assert!(Scores::new(fine, &truth).unwrap().ami > 0.97);
 }
 
 #[test]

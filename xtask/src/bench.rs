@@ -14,8 +14,8 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     data: Option<PathBuf>,
 
-    /// Run only these tables: peers, public, challenge, known, scaling, kinds, features, read,
-    /// points, convex
+    /// Run only these tables: peers, public, challenge, known, scaling, kinds, features,
+    /// hierarchy, read, points, convex
     #[arg(long, value_name = "TABLES")]
     only: Option<String>,
 }

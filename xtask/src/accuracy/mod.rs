@@ -1,6 +1,7 @@
 //! `cargo xtask accuracy`: how right `sbm detect` is, wins and losses alike.
 
 mod kinds;
+mod levels;
 mod public;
 mod synthetic;
 mod weighted;
@@ -41,6 +42,7 @@ enum Table {
     Marks,
     WeightedNoise,
     Kinds,
+    Levels,
     Challenge,
     Graphs,
     Weighted,
@@ -61,6 +63,7 @@ pub fn run(args: &Args) -> Result<()> {
         (Table::Marks, weighted::marks),
         (Table::WeightedNoise, weighted::noise),
         (Table::Kinds, kinds::planted),
+        (Table::Levels, levels::planted),
     ];
     for (_, print) in generated.into_iter().filter(|(table, _)| wanted(*table)) {
         print(args.seed)?;

@@ -10,6 +10,7 @@ use sbm_detect::Detector;
 use sbm_io::{GraphReader, Labels};
 use sbm_model::Pooled;
 
+use super::levels::best_level;
 use super::{calibration_error, heading};
 
 /// The columns of peers.tsv that are shown, if it has them.
@@ -35,6 +36,7 @@ pub fn labelled(folder: &Path, Setting { hold_out, directed, roles }: Setting) -
         "found",
         "AMI",
         "AMI with -k",
+        "AMI of the best level",
         "ARI between seeds",
         "calibration error",
     ];
@@ -54,14 +56,15 @@ pub fn labelled(folder: &Path, Setting { hold_out, directed, roles }: Setting) -
             let run = |seed| detector.clone().seed(seed).detect(&input.graph);
             (0..SEEDS).map(run).collect::<Result<Vec<_>, _>>()
         };
-        let free = runs(detector.clone())?;
+        let free = runs(detector.clone().all_levels(true))?;
         let fixed = runs(detector.clone().communities(truth.community_count()))?;
-        let mut row = vec![0.0; 4];
+        let mut row = vec![0.0; 5];
         for (seed, found) in free.iter().enumerate() {
             let next = free[(seed + 1) % free.len()].partition();
             let scores = [
                 Scores::new(found.partition(), &truth)?.ami,
                 Scores::new(fixed[seed].partition(), &truth)?.ami,
+                best_level(found.levels(), &truth)?,
                 Scores::new(found.partition(), next)?.ari,
                 calibration_error(found, &truth)?,
             ];
@@ -85,7 +88,7 @@ pub fn labelled(folder: &Path, Setting { hold_out, directed, roles }: Setting) -
     for (title, rows) in means.into_iter().skip(if hold_out { 0 } else { 2 }) {
         let mean =
             |column: usize| rows.iter().map(|row| row[column]).sum::<f64>() / rows.len() as f64;
-        println!("| **{title}** | | |{}", cells((0..4 + shown.len()).map(mean)));
+        println!("| **{title}** | | |{}", cells((0..5 + shown.len()).map(mean)));
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ mod detect;
 mod embedding;
 mod files;
 mod kinds;
+mod levels;
 #[cfg(target_os = "linux")]
 mod memory;
 mod models;
