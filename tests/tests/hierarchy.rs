@@ -1,7 +1,7 @@
 //! Levels, limits on size, runners-up, and updates of an earlier result.
 
 use rand::Rng;
-use sbm_core::{Changes, EdgeSource, Graph, Partition, Scores, UNASSIGNED, random};
+use sbm_core::{Changes, EdgeSource, Graph, KnownLabels, Partition, Scores, UNASSIGNED, random};
 use sbm_detect::{Detection, Detector, Error, Note, OptionsError};
 use sbm_gen::{BlockModel, Lfr, Planted};
 use sbm_model::Pooled;
@@ -262,10 +262,77 @@ fn a_large_graph_is_updated_without_a_fresh_search_unless_the_start_is_stale() {
 
 #[test]
 fn an_update_sees_a_community_that_has_split_and_one_that_is_new() {
-    let (graph, levels) = nested(&[40], 1_000, &[3.0, 12.0], 1);
-    let earlier = |&block: &u32| if block == 39 { UNASSIGNED } else { block.max(1) };
-    let start = Partition::new(levels[0].labels().iter().map(earlier).collect());
-    let found = Detector::default().start(&start).detect(&graph).unwrap();
-    let changes = Changes::new(&start, found.partition()).unwrap();
-    assert_eq!((changes.kept.len(), changes.split.len(), changes.born.len()), (37, 1, 1));
+    for (blocks, size) in [(50, 40), (40, 1_000), (1_000, 40)] {
+        let (graph, levels) = nested(&[blocks], size, &[3.0, 12.0], 1);
+        let earlier = |&block: &u32| if block == 39 { UNASSIGNED } else { block.max(1) };
+        let start = Partition::new(levels[0].labels().iter().map(earlier).collect());
+        let found = Detector::default().start(&start).detect(&graph).unwrap();
+        let changes = Changes::new(&start, found.partition()).unwrap();
+        assert_eq!(
+            (changes.kept.len(), changes.split.len(), changes.born.len()),
+            (blocks - 3, 1, 1)
+        );
+    }
+}
+
+#[test]
+fn an_update_sees_a_new_family_and_a_community_that_has_changed_its_own() {
+    let (graph, levels) = nested(&[5, 4], 40, &[1.0, 3.0, 12.0], 1);
+    let last_month = graph_of(
+        800,
+        graph
+            .edges()
+            .map(|(u, v, _)| (u, v))
+            .filter(|&(u, v)| levels[0][u as usize].max(levels[0][v as usize]) < 4),
+    );
+    for detector in [all_levels(), all_levels().max_size(15)] {
+        let old = detector.detect(&last_month).unwrap();
+        let mut earlier = old.levels().to_vec();
+        let elsewhere = earlier[0][levels[0].members()[1][0] as usize];
+        let moved = |node| if levels[1][node] == 0 { elsewhere } else { earlier[0][node] };
+        earlier[0] = Partition::new((0..800).map(moved).collect());
+        let new = detector.start(old.partition()).start_levels(&earlier).detect(&graph).unwrap();
+        assert!(
+            levels.iter().zip(new.levels()).all(|(truth, level)| ami(level, truth) > 0.98),
+            "{:?}",
+            counts(&new)
+        );
+        assert!(kept(old.partition(), new.partition()) > 0.75);
+    }
+}
+
+#[test]
+fn an_unchanged_graph_keeps_its_result() {
+    let graph = geometric(3_000, 4);
+    for detector in [
+        Detector::default(),
+        all_levels(),
+        all_levels().max_size(10),
+        Detector::default().max_size(10),
+    ] {
+        let old = detector.detect(&graph).unwrap();
+        let new = detector
+            .clone()
+            .start(old.partition())
+            .start_levels(old.levels())
+            .detect(&graph)
+            .unwrap();
+        assert!(kept(old.partition(), new.partition()) > 0.995, "{:?}", detector.options());
+    }
+}
+
+#[test]
+fn both_limits_together_leave_no_node_out_of_a_community_that_can_be_divided_evenly() {
+    let graph = nested(&[4, 4], 40, &[1.0, 3.0, 12.0], 1).0;
+    let sizes =
+        Detector::default().min_size(5).max_size(12).detect(&graph).unwrap().partition().sizes();
+    assert!(sizes.iter().all(|size| (5..=12).contains(size)) && sizes.iter().sum::<usize>() == 640);
+}
+
+#[test]
+fn known_classes_have_the_levels_above_them() {
+    let (graph, levels) = nested(&[4, 4], 40, &[1.0, 3.0, 12.0], 1);
+    let known = KnownLabels::new((0..640).map(|node| (node % 7 == 0).then(|| levels[1][node])));
+    let found = all_levels().known(&known).detect(&graph).unwrap();
+    assert!(counts(&found) == [4, 16] && ami(&found.levels()[0], &levels[0]) > 0.98);
 }

@@ -1,6 +1,7 @@
 //! From the outcome of a search to the result: on the whole graph, at the level and within the sizes
 //! that were asked for, and numbered.
 
+use std::cmp::Ordering;
 use std::time::Instant;
 
 use sbm_core::{Annotated, EdgeSource, Hierarchy, Partition, UNASSIGNED};
@@ -31,6 +32,9 @@ impl Detector {
         levels.all.iter_mut().for_each(|level| *level = body.complete(level, own));
         let found = levels.all[levels.answer].clone();
 
+        let limit = self.options.max_size.unwrap_or(usize::MAX);
+        let divided = found.sizes().into_iter().filter(|&size| size > limit).count();
+        log.notes.extend((divided > 0).then_some(Note::Divided { communities: divided }));
         let Levels { all, answer } = self.as_asked(whole, levels, &mut chosen.pattern)?;
         if all[answer] != found {
             (confidence, runner_up) = assessed(whole, &all[answer], (chosen.pattern, verdict))?;
@@ -87,7 +91,8 @@ impl Detector {
                 levels.all[0].cut_by(&whole.components()?).following(&whole.components()?);
             (levels, *pattern) = (components.into(), Pattern::Communities);
         }
-        let mut levels = merge_small(whole, options, split_large(whole, options, levels)?)?;
+        let mut levels =
+            merge_small(whole, options, split_large(whole, options, levels, self.start.as_ref())?)?;
         if let Some(level) = options.level {
             let missing = Error::NoSuchLevel { level, levels: levels.all.len() };
             levels.answer = (level <= levels.all.len()).then_some(level - 1).ok_or(missing)?;
@@ -100,7 +105,22 @@ impl Detector {
         if let Some(known) = &self.known {
             let mut labels = levels[answer].labels().to_vec();
             known.partition().assigned().for_each(|(node, class)| labels[node] = class);
-            return Ok(vec![Partition::new(labels)]);
+            let own = Partition::new(labels);
+            // A known node that the search has not seen goes with its class.
+            let level = |(place, level): (usize, &Partition)| match place.cmp(&answer) {
+                Ordering::Less => Partition::from_keys(
+                    own.following(level).labels().iter().zip(own.labels()).map(
+                        |(&home, &class)| {
+                            (class != UNASSIGNED)
+                                .then_some((home, class * u32::from(home == UNASSIGNED)))
+                        },
+                    ),
+                )
+                .canonical(),
+                Ordering::Equal => own.clone(),
+                Ordering::Greater => own.cut_by(level).canonical(),
+            };
+            return Ok(levels.iter().enumerate().map(level).collect());
         }
         let name = |(place, level)| {
             let start = self.start.as_ref().filter(|_| place == answer);

@@ -95,6 +95,11 @@ pub enum Note {
         /// How many.
         nodes: usize,
     },
+    /// Communities were above the greatest size, and have been split.
+    Divided {
+        /// How many.
+        communities: usize,
+    },
     /// Nodes have no community, because theirs was below the least size and could join no neighbour.
     TooFewToMerge {
         /// How many.
@@ -141,10 +146,14 @@ impl fmt::Display for Note {
                 "weights, signs or layers were left out, as they only show each node's own tendency, such as being liked by all"
             ),
             Self::Unreached { nodes } => write!(f, "nodes that no known label reaches: {nodes}"),
+            Self::Divided { communities } => write!(
+                f,
+                "communities that were split to meet the limit on size, whose new borders may be arbitrary: {communities}"
+            ),
             Self::TooFewToMerge { nodes } => {
                 write!(
                     f,
-                    "nodes whose community was too small and had no neighbour to join: {nodes}"
+                    "nodes whose community was too small, and had no neighbour with room: {nodes}"
                 )
             }
             Self::Exact(caveat) => caveat.fmt(f),
@@ -206,7 +215,7 @@ impl Detection {
         }
     }
 
-    /// Each node's next likeliest community, and its probability. A node has none if it is known, or
+    /// Each node's likeliest other community, and its probability. A node has none if it is known, or
     /// nothing speaks for another, as where all its neighbours are sure to be in its own.
     pub fn runner_up(&self) -> (Partition, Vec<f32>) {
         let share =

@@ -164,8 +164,13 @@ impl Detector {
             let observed = Observed::new(body.edges())?.with_tiers(self.options.roles);
             let known = self.known.as_ref().map(|known| body.restrict(known.partition()).into());
             let start = self.start.as_ref().map(|start| body.restrict(start));
-            let earlier: Vec<_> =
-                self.start_levels.iter().map(|level| body.restrict(level)).collect();
+            // A single level says no more than the start.
+            let earlier: Vec<_> = self
+                .start_levels
+                .iter()
+                .filter(|_| self.start_levels.len() > 1)
+                .map(|level| body.restrict(level))
+                .collect();
             let prepared = began.elapsed();
             let classes = self.known.as_ref().map(KnownLabels::class_count);
             let search = |groups| {

@@ -104,6 +104,14 @@ pub(crate) const TIGHT_LIMIT: usize = 16;
 /// With spare work, a community that is too large is divided again up to this many times.
 pub(crate) const MOST_DIVISIONS: usize = 24;
 
+/// A division under a limit on size is arbitrary, so an earlier one is kept while it has this share of
+/// the modularity of a fresh one.
+pub(crate) const EARLIER_PARTS: f64 = 0.75;
+
+/// A split or a merger changes an earlier result if it adds this share to the modularity of the
+/// communities in it. Smaller gains come and go with the seed.
+pub(crate) const EVENT_GAIN: f64 = 0.05;
+
 /// An update searches one part in this many afresh. That saves nothing unless the part is about as
 /// much as spare work.
 pub(crate) const SAMPLED: usize = 16;

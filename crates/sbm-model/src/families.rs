@@ -44,7 +44,8 @@ impl<'a> Kinship<'a> {
     }
 
     /// The nats that these `families`, one below the number of groups for each group, save on the links,
-    /// net of naming them and their rates. It takes time linear in the links.
+    /// net of naming them and their rates. It takes time linear in the links, and is −∞ where the links
+    /// could not show such families.
     pub fn evidence(&self, families: &[u32]) -> f64 {
         let (fit, groups) = (self.fit(families), families.len() as f64);
         let mut sizes = vec![0.0; families.len()];
@@ -55,7 +56,7 @@ impl<'a> Kinship<'a> {
         let pairs = groups * (groups - 1.0) / 2.0;
         let freedom = pairs - groups - rates as f64;
         if freedom < 1.0 || sizes.len() < 2 || fit.families.iter().all(|family| family.1 <= 1.0) {
-            return 0.0;
+            return f64::NEG_INFINITY;
         }
         let dispersion = (fit.scatter / self.edges() * pairs / freedom).max(1.0);
         let naming = fit.families.iter().map(|family| 0.5 * (family.0 / dispersion).ln_1p());

@@ -23,6 +23,9 @@ pub struct Comparison<'a> {
     changes: Changes,
     added: usize,
     removed: usize,
+    /// The nodes with a community in both, and the others that both list.
+    shared: usize,
+    unplaced: usize,
 }
 
 #[derive(Debug)]
@@ -59,15 +62,27 @@ impl Side {
 }
 
 impl<'a> Comparison<'a> {
-    /// Joins the two by the names of their nodes. A node without a label counts as absent.
+    /// Joins the two by the names of their nodes. With a `level`, from 1, it compares those columns.
     ///
     /// # Errors
     ///
-    /// If they share no labelled node, or a name could mean a node of either side of a two-mode graph.
-    pub fn new(old: &'a Labels, new: &Labels) -> Result<Self, Error> {
+    /// If one lacks that level, they share no labelled node, or a name could mean a node of either side of a two-mode graph.
+    pub fn new(old: &'a Labels, new: &Labels, level: Option<usize>) -> Result<Self, Error> {
         old.check_sides(new.names())?;
         new.check_sides(old.names())?;
-        let (before, after) = (old.matched(old.names()), new.matched(new.names()));
+        let side = |labels: &Labels| -> Result<_, Error> {
+            let mut own = labels.matched(labels.names());
+            if let Some(level) = level {
+                own.partition = own
+                    .levels
+                    .get(level.wrapping_sub(1))
+                    .ok_or(Error::NoSuchColumn { level })?
+                    .clone();
+                own.classes = Names::numbered(own.partition.community_count());
+            }
+            Ok(own)
+        };
+        let (before, after) = (side(old)?, side(new)?);
         let (mut from, mut to) =
             (before.partition.into_labels(), vec![UNASSIGNED; old.names().len()]);
         for (place, &label) in
@@ -90,10 +105,22 @@ impl<'a> Comparison<'a> {
                 examples: [old, new].map(|labels| labels.names().text(0)),
             });
         }
-        let (added, removed) = (count((false, true)), count((true, false)));
+        let added = to.len() - old.names().len();
+        let removed = to.len() - new.names().len();
+        let unplaced = to.len() - added - removed - count((true, true));
+        let shared = count((true, true));
         let (before, after) = (Side::new(from, before.classes), Side::new(to, after.classes));
         let changes = Changes::new(&before.partition, &after.partition)?;
-        Ok(Self { names: old.names(), old: before, new: after, changes, added, removed })
+        Ok(Self {
+            names: old.names(),
+            old: before,
+            new: after,
+            changes,
+            added,
+            removed,
+            shared,
+            unplaced,
+        })
     }
 
     /// The counts, and the largest changes of each kind, in lines for a person.
@@ -108,8 +135,14 @@ impl<'a> Comparison<'a> {
                 old.partition.occupied(),
                 new.partition.occupied()
             ),
-            format!("nodes: {} in both, {added} added, {removed} removed", self.shared()),
+            format!("nodes: {} in both, {added} added, {removed} removed", self.shared),
         ];
+        lines.extend((self.unplaced > 0).then(|| {
+            format!(
+                "other nodes in both, which have no community in one or the other: {}",
+                self.unplaced
+            )
+        }));
         let mut section = |title: String, count: usize, mut rows: Vec<(usize, String)>| {
             lines.push(title);
             rows.sort_by_key(|row| Reverse(row.0));
@@ -127,11 +160,11 @@ impl<'a> Comparison<'a> {
             (size(old, from).max(size(new, to)), sides.collect::<Vec<_>>().join(" -> "))
         };
         let events: [(&str, Vec<_>); 5] = [
-            ("kept", kept.iter().map(|&(from, to)| event(&[from], &[to])).collect()),
             ("split", split.iter().map(|(from, to)| event(&[*from], to)).collect()),
             ("merged", merged.iter().map(|(from, to)| event(from, &[*to])).collect()),
             ("born", born.iter().map(|&to| event(&[], &[to])).collect()),
             ("lost", lost.iter().map(|&from| event(&[from], &[])).collect()),
+            ("kept", kept.iter().map(|&(from, to)| event(&[from], &[to])).collect()),
         ];
         events
             .into_iter()
@@ -140,7 +173,7 @@ impl<'a> Comparison<'a> {
             let [name, from, to] = self.journey(node).map(|text| shortened(&text, 40));
             (0, format!("{name}: {from} -> {to}"))
         };
-        let share = 100.0 * moved.len() as f64 / self.shared() as f64;
+        let share = 100.0 * moved.len() as f64 / self.shared as f64;
         let title = format!("nodes that moved: {} ({share:.1}%)", moved.len());
         section(title, moved.len(), moved.iter().take(MOST_LISTED).map(journey).collect());
         lines
@@ -167,7 +200,7 @@ impl<'a> Comparison<'a> {
         let journey = |[node, old, new]: [String; 3]| json!({"node": node, "old": old, "new": new});
         Ok(json!({
             "communities": {"old": old.partition.occupied(), "new": new.partition.occupied()},
-            "nodes": {"shared": self.shared(), "added": self.added, "removed": self.removed, "moved": moved.len()},
+            "nodes": {"shared": self.shared, "added": self.added, "removed": self.removed, "unassigned": self.unplaced, "moved": moved.len()},
             "ami": ami,
             "ari": ari,
             "kept": kept.iter().map(|(from, to)| json!({"old": old.json(from), "new": new.json(to)})).collect::<Value>(),
@@ -195,10 +228,6 @@ impl<'a> Comparison<'a> {
                 table.column(*title, Values::Texts(cells))
             })
             .write(output)?)
-    }
-
-    fn shared(&self) -> usize {
-        self.old.sizes.iter().sum::<usize>() - self.removed
     }
 
     /// A node's name, and those of its old and its new community.

@@ -29,7 +29,7 @@ impl Named<'_> {
         let shares =
             |share: fn(&Profile) -> f32| rows.iter().map(|row| share(&row.1)).collect::<Vec<_>>();
         let texts = |names: &dyn Fn(usize, &Profile) -> Vec<String>| {
-            rows.iter().map(|row| names(row.0, &row.1).join(AND)).collect::<Vec<_>>()
+            rows.iter().map(|row| joined(names(row.0, &row.1))).collect::<Vec<_>>()
         };
         let (numbers, parents) =
             (counts(|_, own| own.number), counts(|_, own| own.parent.unwrap_or(UNASSIGNED)));
@@ -58,4 +58,14 @@ impl Named<'_> {
             .column("closest", Values::Texts(&closest))
             .write(output)?)
     }
+}
+
+/// Among several names, one that holds the separator is quoted as in CSV.
+fn joined(names: Vec<String>) -> String {
+    let is_alone = names.len() == 1;
+    let quoted = |name: String| match !is_alone && (name.contains(AND) || name.starts_with('"')) {
+        true => format!("\"{}\"", name.replace('"', "\"\"")),
+        false => name,
+    };
+    names.into_iter().map(quoted).collect::<Vec<_>>().join(AND)
 }

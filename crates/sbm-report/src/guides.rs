@@ -43,14 +43,17 @@ impl Guides {
     /// If it labels none of the `nodes`.
     pub fn start_from(&mut self, labels: &Labels, nodes: &Names) -> Result<Join, Error> {
         let (Matched { partition, classes, mut levels, .. }, join) = joined(labels, nodes)?;
-        levels.retain(|level| level.community_count() > 0);
-        self.start_levels = levels;
         let numbers = as_numbers(&classes);
         if self.known.is_none() {
             self.class_names = numbers.is_none().then_some(classes);
         }
         self.start =
             Some(numbers.iter().fold(partition, |start, numbers| start.relabelled(numbers)));
+        // The level that was the result may have names, which do not read as numbers.
+        for level in levels.iter_mut().filter(|level| level.assigned().count() < join.labelled) {
+            self.start.iter().for_each(|start| level.clone_from(start));
+        }
+        self.start_levels = levels;
         Ok(join)
     }
 

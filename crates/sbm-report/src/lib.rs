@@ -50,6 +50,12 @@ pub enum Error {
         /// A node of each.
         examples: [String; 2],
     },
+    /// A result lacks the level that is to be compared.
+    #[error("both files need the column level_{level}")]
+    NoSuchColumn {
+        /// Its number, from 1.
+        level: usize,
+    },
     /// The result does not fit the graph, or its edges cannot be read.
     #[error(transparent)]
     Input(#[from] sbm_core::Error),

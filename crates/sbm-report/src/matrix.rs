@@ -64,7 +64,7 @@ impl Matrix {
         let mut filled: Vec<f64> =
             density.iter().map(|density| density.abs()).filter(|&density| density > 0.0).collect();
         filled.sort_by(f64::total_cmp);
-        let top = filled.get(filled.len() * 97 / 100).map_or(2.0, |&high| high.max(2.0));
+        let top = filled.get(filled.len() * 9 / 10).map_or(2.0, |&high| high.max(2.0));
         density.iter_mut().for_each(|density| *density = density.clamp(-top, top));
         Self { nodes: order.len(), firsts, density, top }
     }

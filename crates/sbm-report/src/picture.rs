@@ -22,7 +22,8 @@ impl Named<'_> {
         let (nodes, edges) = (graph.node_count(), graph.edge_count());
         let groups = found.communities() - found.fragments();
         let verdict = match (found.verdict(), found.pattern()) {
-            (Verdict::Structure, _) if groups == 0 => format!("{} fragments", found.fragments()),
+            _ if found.communities() == 0 => "No communities".into(),
+            _ if groups == 0 => format!("{} fragments", found.fragments()),
             (Verdict::Structure, Pattern::Communities) => format!("{groups} communities"),
             (Verdict::Structure, Pattern::Roles) => format!("{groups} roles"),
             (Verdict::TooSmall, _) => "Too little to tell".into(),

@@ -43,10 +43,22 @@ impl Named<'_> {
             }
         }
         match is_small {
-            true => self.add_nodes(graph, &map.nodes().discs, &mut sketch),
+            true => {
+                for (number, disc) in (0..).zip(discs).filter_map(|own| Some((own.0, own.1?))) {
+                    let name = shortened(&self.tag(number), LONGEST_NAME);
+                    sketch.label_beside((disc.x, disc.y - disc.radius), 0.0, &name);
+                }
+                self.add_nodes(graph, &map.nodes().discs, &mut sketch);
+            }
             false => self.add_profiles(&discs, &mut sketch)?,
         }
         Ok(sketch)
+    }
+
+    /// A community's name, or its number after a sign that no node would be taken for.
+    fn tag(&self, number: u32) -> String {
+        let sign = if self.classes.is_some() { "" } else { "#" };
+        format!("{sign}{}", self.community(self.found.level(), number))
     }
 
     fn add_nodes(&self, graph: &Graph, discs: &[Disc], sketch: &mut Sketch) {
@@ -86,14 +98,13 @@ impl Named<'_> {
         }
         for profile in &profiles {
             let Some(disc) = discs[profile.number as usize] else { continue };
-            let name = shortened(&self.community(self.found.level(), profile.number), LONGEST_NAME);
+            let name = shortened(&self.tag(profile.number), LONGEST_NAME);
             let central = profile
                 .central
                 .iter()
                 .take(2)
                 .map(|&node| shortened(&self.node(node), LONGEST_NAME));
-            let lines =
-                [format!("#{name}"), format!("{} nodes", profile.size)].into_iter().chain(central);
+            let lines = [name, format!("{} nodes", profile.size)].into_iter().chain(central);
             sketch.label_inside(place(disc), disc.radius, lines.collect());
         }
         Ok(())

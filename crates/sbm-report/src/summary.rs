@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use sbm_detect::{Detection, Method, Pattern, Refinement, Verdict};
+use sbm_detect::{Detection, Method, Note, Pattern, Refinement, Verdict};
 use sbm_model::Pooled;
 
 use crate::named::shortened;
@@ -72,6 +72,7 @@ fn findings(found: &Detection, guided: bool, modularity: f64) -> Vec<String> {
     let mut pieces = found.fragment_sizes().into_iter().peekable();
     let own: Vec<usize> =
         sizes.iter().copied().filter(|size| pieces.next_if_eq(size).is_none()).collect();
+    let is_cut = |note: &Note| matches!(note, Note::Divided { .. });
     let mut lines = Vec::new();
     if main > 1 || main == 1 && found.has_structure() {
         let noun = match (found.pattern(), main) {
@@ -79,7 +80,9 @@ fn findings(found: &Detection, guided: bool, modularity: f64) -> Vec<String> {
             (_, 1) => "community",
             _ => "communities",
         };
-        let route = if is_divided {
+        let route = if found.notes().iter().any(is_cut) {
+            "within the limit on size".into()
+        } else if is_divided {
             route(found)
         } else {
             "one for each separate piece of the graph".into()
@@ -102,6 +105,7 @@ fn findings(found: &Detection, guided: bool, modularity: f64) -> Vec<String> {
         Verdict::TooSmall => Some("the graph is too small to tell structure from chance, so this is only its best partition".into()),
         Verdict::Random if guided => Some("by itself the graph looks random, so the result rests on the known labels".into()),
         Verdict::Random if is_divided && main > 1 => Some("the graph looks random, so these communities may be no better than a guess".into()),
+        Verdict::Random if found.notes().iter().any(is_cut) => Some("the graph looks random, so only the limit on size divides it".into()),
         Verdict::Random if main > 1 => Some("no piece shows more structure than chance gives a graph with the same degrees".into()),
         Verdict::Random => Some("the graph looks random: it shows no more structure than chance gives a graph with the same degrees, so its nodes form one community".into()),
     });

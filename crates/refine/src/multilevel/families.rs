@@ -9,6 +9,10 @@ use super::cycle::Cycle;
 use crate::aggregate::compact;
 use crate::level::{Built, Level};
 
+/// Earlier families give way only to others with this many times their evidence, and need a little
+/// less than none, so that a faint level does not come and go.
+const PREFERENCE: f64 = 1.5;
+
 /// Seeks the families of groups, then families of those, and smaller families within them.
 #[derive(Clone, Copy)]
 pub(super) struct Nesting {
@@ -20,11 +24,21 @@ pub(super) struct Nesting {
 impl Nesting {
     /// The levels between the groups of `links` and their `parents`, coarsest first. A parent with
     /// fewer levels than the others has its groups alone in the last ones.
-    pub fn within(self, links: &Built, parents: &Partition) -> Result<Vec<Partition>, Error> {
+    pub fn within(
+        self,
+        links: &Built,
+        parents: &Partition,
+        earlier: &[Partition],
+    ) -> Result<Vec<Partition>, Error> {
         let pieces = (links as &dyn EdgeSource).pieces(parents)?;
         let mut members = pieces.members();
         members.retain(|members| members.len() >= Multilevel::FEWEST_KIN);
-        let trees = members.par_iter().map(|members| self.levels(&among(links, members)));
+        let trees = members.par_iter().map(|members| {
+            let own = |level: &Partition| {
+                Partition::from_keys(members.iter().map(|&group| level.get(group as usize)))
+            };
+            self.levels(&among(links, members), &earlier.iter().map(own).collect::<Vec<_>>())
+        });
         let trees = trees.collect::<Result<Vec<_>, _>>()?;
         let level = |depth: usize| {
             let mut labels: Vec<u32> = (0..links.node_count() as u32).collect();
@@ -40,28 +54,52 @@ impl Nesting {
     }
 
     /// The levels above the groups of a connected graph, short of the whole.
-    fn levels(self, links: &Built) -> Result<Vec<Partition>, Error> {
+    fn levels(self, links: &Built, earlier: &[Partition]) -> Result<Vec<Partition>, Error> {
         let mut level = Level::new(links)?;
         level.streamed = false;
-        let Some(families) = self.families(links, &level)? else { return Ok(Vec::new()) };
+        let Some(families) = self.families(links, &level, earlier)? else { return Ok(Vec::new()) };
         let count = families.community_count();
         let upper = level.aggregate(families.labels(), count)?;
-        let above = self.within(&upper.merged, &Partition::new(vec![0; count]))?;
-        let below = self.within(links, &families)?;
+        let homes =
+            |level| Partition::new(families.homes(level).iter().map(|home| home.0).collect());
+        let homes: Vec<_> = earlier.iter().map(homes).collect();
+        let above = self.within(&upper.merged, &Partition::new(vec![0; count]), &homes)?;
+        let below = self.within(links, &families, earlier)?;
         let above: Vec<_> = above.iter().map(|level| families.relabelled(level.labels())).collect();
         Ok(above.into_iter().chain([families]).chain(below).collect())
     }
 
     /// The best of what modularity gives as its resolution rises, if that has the evidence.
-    fn families(self, links: &Built, level: &Level) -> Result<Option<Partition>, Error> {
+    fn families(
+        self,
+        links: &Built,
+        level: &Level,
+        earlier: &[Partition],
+    ) -> Result<Option<Partition>, Error> {
         let kinship = Kinship::new(links.rows());
-        if !kinship.is_uneven() {
+        if !kinship.is_uneven() && earlier.is_empty() {
             return Ok(None);
         }
         // No group has a link to itself, which makes every other link likelier.
         let own: f64 = level.strengths.iter().map(|&d| (f64::from(d) / level.volume).powi(2)).sum();
         let (mut resolution, mut best, mut falls) = (0.5 / (1.0 - own), None, 0);
         let (mut most, mut last) = (self.least, f64::NEG_INFINITY);
+        for families in
+            earlier.iter().filter(|level| level.assigned().count() == level.node_count())
+        {
+            // A group that has had no family, or has left its own, may join one.
+            let mut moved = families.canonical().into_labels();
+            Cycle { resolution, inertia: PREFERENCE as f32, ..self.cycle }
+                .settle(level, &mut moved)?;
+            for families in [families, &Partition::new(moved)] {
+                let families = (links as &dyn EdgeSource).pieces(families)?;
+                let evidence =
+                    PREFERENCE * (kinship.evidence(families.labels()) + 2.0 * self.least);
+                if evidence > most {
+                    (most, best) = (evidence, Some(families));
+                }
+            }
+        }
         while falls < 3 {
             let mut labels = level.singletons();
             for by_pieces in [false, true] {

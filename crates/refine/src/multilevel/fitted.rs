@@ -179,10 +179,14 @@ impl<'a> Fitter<'a> {
         }))
     }
 
-    /// Looks for communities inside the largest communities. Merging judges by one rate between all
+    /// Looks for communities inside the communities under most `suspicion`. Merging judges by one rate between all
     /// groups, so it joins distinct ones that are merely closer than the rest.
-    pub fn split(&self, (mut partition, mut fit): Fitted) -> Result<Fitted, Error> {
-        let mut suspects = suspects(fit.blocks());
+    pub fn split(
+        &self,
+        (mut partition, mut fit): Fitted,
+        suspicion: &[f64],
+    ) -> Result<Fitted, Error> {
+        let mut suspects = suspects(fit.blocks(), suspicion);
         // A single group has just been searched as a whole.
         let mut is_open = fit.blocks().occupied() > 1;
         let mut passed_over: Vec<bool> = suspects.iter().map(|suspect| !suspect).collect();
@@ -191,7 +195,7 @@ impl<'a> Fitter<'a> {
             let (trial, divided) =
                 self.divide(&partition, fit.blocks(), &mut suspects, &passed_over)?;
             // Among many communities, a few splits are not worth moving every node again, and the
-            // others are searched only if most of the largest have parts.
+            // others are searched only if most of the first have parts.
             let is_dense = fit.blocks().is_dense();
             let moves =
                 if is_dense { BlockMoves::default() } else { BlockMoves::default().rounds(0) };
@@ -296,12 +300,12 @@ fn better(new: Fitted, old: Fitted) -> Fitted {
     std::cmp::max_by(new, old, |a, b| a.1.evidence().total_cmp(&b.1.evidence()))
 }
 
-/// The communities to search: all of a few, or the largest of many, where a merger is likeliest.
-fn suspects(blocks: &Blocks) -> Vec<bool> {
-    let mut by_size: Vec<usize> = (0..blocks.groups()).collect();
-    by_size.sort_by(|&r, &s| blocks.sizes[s].total_cmp(&blocks.sizes[r]));
-    let (mut suspects, mut room) = (vec![false; by_size.len()], SEARCHED * blocks.volume());
-    for r in by_size {
+/// The communities to search: all of a few, or the most suspicious of many.
+fn suspects(blocks: &Blocks, suspicion: &[f64]) -> Vec<bool> {
+    let mut order: Vec<usize> = (0..suspicion.len()).collect();
+    order.sort_by(|&r, &s| suspicion[s].total_cmp(&suspicion[r]));
+    let (mut suspects, mut room) = (vec![false; blocks.groups()], SEARCHED * blocks.volume());
+    for r in order {
         room -= blocks.strengths[r];
         suspects[r] = blocks.is_dense() || room >= 0.0;
     }

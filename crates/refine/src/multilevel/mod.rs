@@ -4,6 +4,7 @@ mod cycle;
 mod exact_count;
 mod families;
 mod fitted;
+mod looseness;
 mod modularity;
 mod own_rates;
 
@@ -142,7 +143,10 @@ impl Multilevel {
     pub fn search(&self, observed: &Observed) -> Result<(Partition, BlockFit), Error> {
         progress::step("multilevel moves", 0, None);
         let fitter = Fitter::new(observed, self.seed)?;
-        without_gaps(observed, fitter.split(fitter.agglomerate(Depth::Whole)?)?)
+        let found = fitter.agglomerate(Depth::Whole)?;
+        // A merger of distinct communities is likeliest among the largest.
+        let sizes = found.1.blocks().sizes.clone();
+        without_gaps(observed, fitter.split(found, &sizes)?)
     }
 
     /// As [`Multilevel::search`], from `start`, in which an unassigned node is alone.
@@ -157,7 +161,9 @@ impl Multilevel {
     ) -> Result<(Partition, BlockFit), Error> {
         let (labels, fitter) =
             (alone_if_unassigned(observed.edges(), start)?, Fitter::new(observed, self.seed)?);
-        without_gaps(observed, fitter.split(fitter.consolidate(labels)?)?)
+        let found = without_gaps(observed, fitter.consolidate(labels)?)?;
+        let looseness = looseness::looseness(observed.edges(), &found.0)?;
+        without_gaps(observed, fitter.split(found, &looseness)?)
     }
 
     /// Divides each community of `start` whose parts have evidence of their own, and those again. This
@@ -256,7 +262,8 @@ impl Multilevel {
 
     /// The levels between some `communities` and their `parents`, coarsest first, each as a label for
     /// every community. Each set of families in them has more than the `least` nats of
-    /// [evidence](sbm_model::Kinship), and is connected. It takes time about linear in the links for each level.
+    /// [evidence](sbm_model::Kinship), and is connected. Those of the `earlier` levels, given
+    /// likewise, are kept unless others are clearly better. It takes time about linear in the links for each level.
     ///
     /// # Errors
     ///
@@ -265,11 +272,12 @@ impl Multilevel {
         &self,
         communities: &CommunityGraph,
         parents: &Partition,
+        earlier: &[Partition],
         least: f64,
     ) -> Result<Vec<Partition>, Error> {
         let all: Vec<u32> = (0..communities.count() as u32).collect();
         let links = among(&communities.level.merged, &all);
-        Ok(Nesting { cycle: self.cycle(), least }.within(&links, parents)?)
+        Ok(Nesting { cycle: self.cycle(), least }.within(&links, parents, earlier)?)
     }
 
     fn cycle(&self) -> Cycle {

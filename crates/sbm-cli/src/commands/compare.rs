@@ -21,6 +21,10 @@ pub struct Args {
     /// The later one, likewise
     new: PathBuf,
 
+    /// Compare the columns level_N of results that were written with --levels
+    #[arg(long, value_name = "N")]
+    level: Option<usize>,
+
     /// Print JSON, with every change and every node that moved
     #[arg(long)]
     json: bool,
@@ -36,7 +40,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let moved = outputs.optional_table(args.moved.as_deref())?;
     let (old, new) = rayon::join(|| label_file::read(&args.old), || label_file::read(&args.new));
     let (old, new) = (old?, new?);
-    let comparison = Comparison::new(&old, &new)?;
+    let comparison = Comparison::new(&old, &new, args.level)?;
     moved.map(|output| comparison.write_moved(output)).transpose()?;
     match args.json {
         true => print_json(&comparison.report()?),

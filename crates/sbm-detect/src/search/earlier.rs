@@ -1,6 +1,7 @@
 //! What an earlier result proposes.
 
 use sbm_core::{Partition, UNASSIGNED};
+use sbm_model::Pattern;
 
 use super::Search;
 use super::candidate::Candidate;
@@ -65,19 +66,35 @@ impl Search<'_> {
                 (earlier, scores)
             }
         };
-        let is_kept = !falls_short(old, new);
-        let (note, chosen) =
-            if is_kept { (Note::StartKept, earlier) } else { (Note::StartReplaced, fresh) };
-        self.log.notes.push(note);
-        Ok(chosen)
+        if falls_short(old, new) {
+            self.log.notes.push(Note::StartReplaced);
+            return Ok(fresh);
+        }
+        self.log.notes.push(Note::StartKept);
+        let (kept, new) = (&earlier.refined.partition, &fresh.refined.partition);
+        if together(&start, new) >= together(&start, kept) {
+            return Ok(fresh);
+        } else if self.groups.is_some() || fresh.pattern == Pattern::Roles {
+            return Ok(earlier);
+        }
+        let implied = fresh.refined.fit.blocks().pooled().resolution();
+        match (self.with_events(kept, new, fresh.resolution.unwrap_or(implied))?, fresh.resolution)
+        {
+            (None, _) => Ok(earlier),
+            (Some(changed), Some(resolution)) => self.modular(&changed, resolution),
+            (Some(changed), None) => self.polish((Method::Spread, fresh.pattern), &changed),
+        }
     }
 
-    /// New nodes follow their neighbours, and those in wholly new components follow `fresh`.
+    /// New nodes form communities or follow their neighbours, and those in wholly new components follow `fresh`.
     pub(super) fn completed(
         &self,
         start: &Partition,
         fresh: &Partition,
     ) -> Result<Partition, Error> {
+        let (born, first) = (self.newborn(start)?, start.community_count() as u32);
+        let label = |node| born.get(node).map_or(start[node], |born| first + born);
+        let start = &Partition::new((0..start.node_count()).map(label).collect());
         let spread = refine::spread(self.edges(), &self.without_isolated(start))?;
         let first_new = spread.community_count() as u32;
         let label = |node| spread.get(node).or(fresh.get(node).map(|label| first_new + label));
@@ -89,4 +106,11 @@ impl Search<'_> {
 /// Whether an earlier result's score is clearly below a fresh one's.
 pub(super) fn falls_short(old: f64, new: f64) -> bool {
     old < new - START_TOLERANCE * new.abs()
+}
+
+/// The share of the nodes of `old` that stay with most of their community in `new`, or the reverse if
+/// that is less.
+pub(super) fn together(old: &Partition, new: &Partition) -> f64 {
+    let kept = |one: &Partition, other| one.homes(other).iter().map(|home| f64::from(home.1)).sum();
+    f64::min(kept(old, new), kept(new, old)) / old.assigned().count() as f64
 }

@@ -23,6 +23,22 @@ impl From<Partition> for Levels {
 }
 
 impl Levels {
+    /// `last`, after those of the `coarser` levels that it follows: each of its communities goes where
+    /// most of its nodes are.
+    pub fn above(
+        edges: &dyn EdgeSource,
+        last: Partition,
+        coarser: &[Partition],
+    ) -> Result<Vec<Partition>, Error> {
+        let mut all = vec![last];
+        for level in coarser.iter().rev() {
+            let last = &all[all.len() - 1];
+            all.push(last.following(&edges.pieces(&last.following(level))?));
+        }
+        all.reverse();
+        Ok(all)
+    }
+
     /// Drops each level that the next one towards the answer repeats.
     pub fn distinct(mut self) -> Self {
         let key = |level: &Partition| (level.occupied(), level.assigned().count());
@@ -37,7 +53,8 @@ impl Levels {
 }
 
 impl Search<'_> {
-    /// The levels of a result: those of an `earlier` one that was kept, or else all that have evidence.
+    /// The levels around the `chosen` answer. It takes the given place among any `earlier` ones, which are kept
+    /// as far as they still fit. `fine` is a level under it that was found on the way.
     pub(super) fn levels(
         &mut self,
         chosen: &Candidate,
@@ -46,67 +63,74 @@ impl Search<'_> {
         earlier: Option<(&[Partition], usize)>,
     ) -> Result<Levels, Error> {
         let answer = &chosen.refined.partition;
-        let has_levels = verdict == Verdict::Structure
-            && chosen.pattern == Pattern::Communities
-            && (self.known.is_none() && !self.options.is_exact());
-        self.timed("hierarchy", |search| match earlier {
-            _ if !has_levels => Ok(answer.clone().into()),
-            Some(earlier) => search.levels_like(answer, earlier),
-            None => search.levels_around(answer, fine),
-        })
-    }
-
-    /// The `answer`, the levels above it, and the `fine` one under it. Where all levels are wanted, the
-    /// last is the finest that has evidence, and those between are sought too.
-    fn levels_around(&self, answer: &Partition, fine: Option<&Partition>) -> Result<Levels, Error> {
-        let is_deep = self.options.seeks_all_levels();
-        let finest = || self.multilevel().finest(self.observed, fine.unwrap_or(answer));
-        let finest = is_deep.then(finest).transpose()?;
-        self.with_weights(|edges| {
-            let between = |groups: &Partition, parents: Vec<u32>| -> Result<Vec<_>, Error> {
-                if groups.occupied() < Multilevel::FEWEST_KIN {
-                    return Ok(Vec::new());
-                }
-                let (links, parents) =
-                    (CommunityGraph::new(edges, groups)?, Partition::new(parents));
-                let levels = self.multilevel().families(&links, &parents, CONVINCING)?;
-                Ok(levels.iter().map(|level| groups.relabelled(level.labels())).collect())
-            };
-            let above = between(answer, vec![0; answer.community_count()])?;
+        if verdict != Verdict::Structure
+            || chosen.pattern == Pattern::Roles
+            || self.options.is_exact()
+        {
+            return Ok(answer.clone().into());
+        }
+        self.timed("hierarchy", |search| {
+            let (coarser, finer) = earlier
+                .map_or((&[][..], None), |(all, place)| (&all[..place], Some(&all[place + 1..])));
+            let coarser = search.each_completed(coarser, answer)?;
+            let above =
+                search.between(answer, &Partition::new(vec![0; answer.node_count()]), &coarser)?;
             let mut all = telling(answer, above.into_iter().rev());
             all.reverse();
-            let (place, mut below) = (all.len(), Vec::new());
-            if let Some(fine) =
-                finest.as_ref().or(fine).filter(|fine| fine.occupied() > answer.occupied())
-            {
-                let fine = under(edges, answer, fine)?;
-                if is_deep {
-                    below = between(&fine, fine.homes(answer).iter().map(|home| home.0).collect())?;
-                }
-                below.push(fine);
-            }
+            let place = all.len();
             all.push(answer.clone());
-            all.extend(telling(answer, below.into_iter()));
+            match finer {
+                Some(finer) => {
+                    for level in search.each_completed(finer, answer)? {
+                        all.push(under(search.edges(), &all[all.len() - 1], &level)?);
+                    }
+                }
+                None => all.extend(telling(answer, search.below(answer, fine)?.into_iter())),
+            }
             Ok(Levels { all, answer: place }.distinct())
         })
     }
 
-    /// The `earlier` levels, coarsest first, fitted around the `answer`, which takes the place of one.
-    fn levels_like(
+    pub(super) fn each_completed(
         &self,
+        levels: &[Partition],
         answer: &Partition,
-        (earlier, place): (&[Partition], usize),
-    ) -> Result<Levels, Error> {
-        let mut all = vec![answer.clone()];
-        for level in earlier[..place].iter().rev() {
-            let (last, completed) = (&all[all.len() - 1], self.completed(level, answer)?);
-            all.push(last.following(&self.edges().pieces(&last.following(&completed))?));
+    ) -> Result<Vec<Partition>, Error> {
+        levels.iter().map(|level| self.completed(level, answer)).collect()
+    }
+
+    /// The `fine` level under the `answer`. Where all levels are wanted, it is the finest that has
+    /// evidence, and those between come first.
+    fn below(&self, answer: &Partition, fine: Option<&Partition>) -> Result<Vec<Partition>, Error> {
+        let is_deep = self.options.seeks_all_levels();
+        let finest = is_deep
+            .then(|| self.multilevel().finest(self.observed, fine.unwrap_or(answer)))
+            .transpose()?;
+        let Some(fine) =
+            finest.as_ref().or(fine).filter(|fine| fine.occupied() > answer.occupied())
+        else {
+            return Ok(Vec::new());
+        };
+        let fine = self.with_weights(|edges| under(edges, answer, fine))?;
+        let between = if is_deep { self.between(&fine, answer, &[])? } else { Vec::new() };
+        Ok(between.into_iter().chain([fine]).collect())
+    }
+
+    /// The levels that the links between some `groups` support within their `parents`, coarsest first.
+    fn between(
+        &self,
+        groups: &Partition,
+        parents: &Partition,
+        earlier: &[Partition],
+    ) -> Result<Vec<Partition>, Error> {
+        if groups.occupied() < Multilevel::FEWEST_KIN {
+            return Ok(Vec::new());
         }
-        all.reverse();
-        for level in &earlier[place + 1..] {
-            all.push(under(self.edges(), &all[all.len() - 1], &self.completed(level, answer)?)?);
-        }
-        Ok(Levels { all, answer: place }.distinct())
+        let homes = |level| Partition::new(groups.homes(level).iter().map(|home| home.0).collect());
+        let links = self.with_weights(|edges| Ok(CommunityGraph::new(edges, groups)?))?;
+        let earlier: Vec<_> = earlier.iter().map(homes).collect();
+        let levels = self.multilevel().families(&links, &homes(parents), &earlier, CONVINCING)?;
+        Ok(levels.iter().map(|level| groups.relabelled(level.labels())).collect())
     }
 }
 

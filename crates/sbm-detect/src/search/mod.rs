@@ -4,6 +4,7 @@
 
 mod candidate;
 mod earlier;
+mod events;
 mod exact;
 mod guided;
 mod hierarchy;
@@ -26,8 +27,10 @@ use sbm_model::{Observed, Pattern, Tilt};
 use crate::detection::Log;
 use crate::numbering::likest;
 use crate::policy::{CONVINCING, TOO_SMALL};
+use crate::sizes::is_at_limit;
 use crate::{Error, Method, Note, Options, Verdict};
 use candidate::Candidate;
+pub(crate) use events::by_region;
 pub(crate) use hierarchy::Levels;
 use spectral::View;
 
@@ -136,12 +139,19 @@ impl<'a> Search<'a> {
         if is_noise && is_free {
             (chosen, fine) = (self.undivided(&self.edges().components()?)?, None);
         }
-        let (earlier, mut place) = (start.map_or(&[][..], |start| start.1), None);
+        let (mut earlier, mut place) = (start.map_or(&[][..], |start| start.1), None);
+        // The parts that a limit on size has made are resumed when it is applied.
+        if start.is_some_and(|start| is_at_limit(self.options, start.0)) {
+            earlier = earlier.split_last().map_or(earlier, |split| split.1);
+        }
         if let Some((start, _)) = start.filter(|_| self.known.is_none()) {
             // The earlier answer need not be of the level that is the default.
             let like = likest(earlier, &chosen.refined.partition);
             let start = like.map_or(start, |like| &earlier[like]);
-            chosen = self.prefer_earlier(start, chosen, !is_free || verdict != Verdict::Random)?;
+            if !is_at_limit(self.options, start) {
+                chosen =
+                    self.prefer_earlier(start, chosen, !is_free || verdict != Verdict::Random)?;
+            }
             place = like.filter(|_| self.log.notes.contains(&Note::StartKept));
         }
         let few = |groups: usize| (2..groups).contains(&self.shown) && classes.is_none();

@@ -6,21 +6,25 @@ use sbm_core::{Partition, Scores};
 use sbm_model::{BlockFit, Pattern};
 
 use super::candidate::Candidate;
-use super::earlier::falls_short;
+use super::earlier::{falls_short, together};
 use super::moves::modularity;
-use super::{Outcome, Search, Start};
+use super::{Levels, Outcome, Search, Start};
 use crate::numbering::likest;
 use crate::policy::{
     CLEARLY_REPRODUCED, COARSE_RESOLUTION, CONVINCING, SAMPLED, SPARE_WORK, STAYING,
 };
-use crate::sizes::capped_moves;
+use crate::sizes::{capped_moves, is_at_limit};
 use crate::{Error, Method, Note, Refinement};
 
 impl Search<'_> {
     /// The outcome, unless the start no longer fits or lacks levels that are needed.
     pub(super) fn update(&mut self, (start, earlier): Start) -> Result<Option<Outcome>, Error> {
-        let is_at_limit = self.is_at_limit(start);
-        let lacks_levels = earlier.is_empty() && self.options.seeks_all_levels() && !is_at_limit;
+        if 2 * self.edges().edge_count() < SAMPLED * SPARE_WORK / 2 {
+            return Ok(None);
+        }
+        let is_at_limit = is_at_limit(self.options, start);
+        let lacks_levels = earlier.is_empty()
+            && (self.options.all_levels || self.options.seeks_all_levels() && !is_at_limit);
         let found = if lacks_levels { None } else { self.updated(start)? };
         let Some(mut chosen) = found else { return Ok(None) };
         if !is_at_limit {
@@ -29,10 +33,18 @@ impl Search<'_> {
         // An earlier result says nothing about whether this graph has structure.
         let verdict = self.verdict(false, &chosen)?;
         let place = likest(earlier, start).map(|place| (earlier, place));
-        // Communities at the limit are so many that the levels above them take long to find.
-        let levels = match is_at_limit && place.is_none() && !self.options.all_levels {
-            true => chosen.refined.partition.clone().into(),
-            false => self.levels(&chosen, verdict, None, place)?,
+        // Communities at the limit are so many that the levels above them would take long to find.
+        let levels = if is_at_limit {
+            let answer = &chosen.refined.partition;
+            let coarser =
+                self.each_completed(&earlier[..earlier.len().saturating_sub(1)], answer)?;
+            Levels {
+                answer: coarser.len(),
+                all: Levels::above(self.edges(), answer.clone(), &coarser)?,
+            }
+            .distinct()
+        } else {
+            self.levels(&chosen, verdict, None, place)?
         };
         self.log.notes.push(Note::StartKept);
         let (is_signed, log) = (self.observed.law().is_signed(), std::mem::take(&mut self.log));
@@ -50,34 +62,25 @@ impl Search<'_> {
             return Ok(None);
         }
         let start = self.without_isolated(start);
-        let found = if self.is_at_limit(&start) {
+        let found = if is_at_limit(options, &start) {
             let given = self.observed.given();
             let moved = self.timed("update", |_| capped_moves(options).adjust(given, &start))?;
             Some(self.modular(&moved, options.resolution.unwrap_or(1.0))?)
-        } else if 2 * self.edges().edge_count() < SAMPLED * SPARE_WORK / 2 {
-            None
         } else if let Some(resolution) = options.resolution {
-            self.still_modular(&start, resolution)?
+            self.still_modular(&self.completed(&start, &start)?, resolution)?
         } else {
             match self.timed("update", |search| search.sampled_kind(&start))? {
                 Some(Kind::Fine) => Some(self.still_fine(&start)?),
-                Some(Kind::Coarse) => self.still_modular(&start, COARSE_RESOLUTION)?,
+                Some(Kind::Coarse) => {
+                    self.still_modular(&self.completed(&start, &start)?, COARSE_RESOLUTION)?
+                }
                 None => None,
             }
         };
-        let stays = |found: &Candidate| {
-            let new = &found.refined.partition;
-            let kept = |a: &Partition, b| a.homes(b).iter().map(|home| f64::from(home.1)).sum();
-            f64::min(kept(&start, new), kept(new, &start))
-                >= STAYING * start.assigned().count() as f64
-        };
-        Ok(found
-            .filter(|found| (found.is_convincing() || self.is_at_limit(&start)) && stays(found)))
-    }
-
-    /// Whether the limit on size has shaped `partition`.
-    fn is_at_limit(&self, partition: &Partition) -> bool {
-        self.options.max_size.is_some_and(|most| partition.sizes().into_iter().max() == Some(most))
+        let stays = |found: &Candidate| together(&start, &found.refined.partition) >= STAYING;
+        Ok(found.filter(|found| {
+            (found.is_convincing() || is_at_limit(options, &start)) && stays(found)
+        }))
     }
 
     /// Which kind of answer the start is, by a fresh search of some of its communities. None if that does

@@ -142,7 +142,14 @@ impl<'a> ResultTable<'a> {
             ("runner_up_confidence", self.runner_up.map(|next| Values::Shares(next.1))),
         ];
         let usual = usual.into_iter().filter_map(|(name, values)| Some((name.into(), values?)));
-        let table = Table { columns: usual.chain(self.further.clone()).collect() };
+        // The level that is the result has its names.
+        let further = |(name, values): &(String, Values<'a>)| match values {
+            Values::Groups(level, _) if named.is_some() && *level == self.partition => {
+                (name.clone(), groups(0).unwrap_or(*values))
+            }
+            _ => (name.clone(), *values),
+        };
+        let table = Table { columns: usual.chain(self.further.iter().map(further)).collect() };
         output.complete(|out| match Self::holds_graph(out) {
             true => self.write_graph(&table, out),
             false => table.write_to(out),

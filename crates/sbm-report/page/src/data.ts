@@ -5,6 +5,8 @@ export interface Overview {
   summary: string[];
   nodes: number;
   edges: number;
+  /** What one group is called, and several. */
+  noun: [string, string];
   level: number;
   topLevelGroups: number;
   classes: string[] | null;

@@ -20,13 +20,18 @@ export class MapView {
 
   constructor(
     private readonly tree: Tree,
-    private readonly go: (item: Item) => void,
+    go: (item: Item) => void,
   ) {
     this.selection.call(this.zoom.on("zoom", () => this.redraw())).on("dblclick.zoom", null);
     new ResizeObserver(() => this.frame(0)).observe(this.canvas);
     this.canvas.addEventListener("click", (event) => go(this.target(event)));
     this.canvas.addEventListener("mousemove", (event) => this.describe(this.target(event)));
     this.canvas.addEventListener("keydown", (event) => this.press(event));
+    document.querySelector("main")?.addEventListener("keydown", ({ key, target }) => {
+      if (key !== "Escape") return;
+      go(tree.above(this.focus));
+      if (target !== this.canvas) byId("heading").focus({ preventScroll: true });
+    });
     byId("zoom-in").addEventListener("click", () => this.zoom.scaleBy(this.selection, ZOOM));
     byId("zoom-out").addEventListener("click", () => this.zoom.scaleBy(this.selection, 1 / ZOOM));
     byId("up").addEventListener("click", () => go(tree.above(this.focus)));
@@ -108,7 +113,6 @@ export class MapView {
       "+": scale(ZOOM),
       "=": scale(ZOOM),
       "-": scale(1 / ZOOM),
-      Escape: () => this.go(this.tree.above(this.focus)),
     };
     const action = event.ctrlKey || event.metaKey || event.altKey ? undefined : actions[event.key];
     action?.();

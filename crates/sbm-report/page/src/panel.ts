@@ -42,7 +42,7 @@ export class Panel {
     byId("facts").replaceChildren(...this.facts().map((fact) => make("li", fact)));
     const first = isNode ? Infinity : tree.partsTier(item);
     const tiers = [...tree.levels.keys(), tree.nodeTier].filter((tier) => tier >= Math.min(first, tree.overview.level) && tier > item.tier);
-    const label = (tier: number): string => (tier === tree.nodeTier ? "nodes" : `communities${tree.levels.length > 1 ? ` of level ${tier + 1}` : ""}`);
+    const label = (tier: number): string => (tier === tree.nodeTier ? "nodes" : `${tree.overview.noun[1]}${tree.levels.length > 1 ? ` of level ${tier + 1}` : ""}`);
     this.choice.replaceChildren(...tiers.map((tier) => new Option(label(tier), String(tier))));
     const tier = item.tier < tree.overview.level ? tree.overview.level : first;
     [this.choice.value, byId("choice").hidden] = [String(tier), tiers.length < 2];
@@ -73,7 +73,7 @@ export class Panel {
     if (central[index].length > 0) facts.push([`central members: ${central[index].join(", ")}`]);
     if (inside[index] >= 0) facts.push([`${percent(inside[index])} of its members' edges stay inside`]);
     if (confidence[index] >= 0) facts.push([`mean confidence ${percent(confidence[index])}`]);
-    if (closest[index].length > 0) facts.push(["closest communities:", ...closest[index].flatMap((other) => [" ", this.link({ tier, index: other })])]);
+    if (closest[index].length > 0) facts.push([`closest ${tree.overview.noun[1]}:`, ...closest[index].flatMap((other) => [" ", this.link({ tier, index: other })])]);
     return facts;
   }
 
@@ -90,7 +90,7 @@ export class Panel {
     }
     const { inside, central } = tree.levels[tier];
     const row = (index: number): Cell[] => [this.link({ tier, index }), count(weights[index]), percent(inside[index]), central[index].join(", ")];
-    return { columns: ["Community", "#Nodes", "#Inside", "Central members"], length: order.length, row: (place) => row(order[place]), leftOut };
+    return { columns: [tree.overview.noun[0], "#Nodes", "#Inside", "Central members"], length: order.length, row: (place) => row(order[place]), leftOut };
   }
 
   private neighbours(): Table {
@@ -104,7 +104,7 @@ export class Panel {
     };
     const missing = tree.nodes.degree[index] - edges.length;
     const leftOut = missing > 0 ? `To keep the page small, it leaves out ${count(missing)} of its edges.` : "";
-    return { columns: ["Neighbour", "Community", ...(hasKinds ? ["Edge"] : [])], length: edges.length, row, leftOut };
+    return { columns: ["Neighbour", tree.overview.noun[0], ...(hasKinds ? ["Edge"] : [])], length: edges.length, row, leftOut };
   }
 
   private list(table: Table): void {

@@ -158,14 +158,14 @@ export class Scene {
     const closed = this.groups.filter((group) => !group.isOpen && group.radius > 10);
     for (const { item, x, y, radius } of closed.sort((a, b) => b.radius - a.radius).slice(0, MOST_LABELS)) {
       const central = tree.levels[item.tier].central[item.index].slice(0, 2).map(cut);
-      const lines = [`#${cut(tree.name(item))}`, ...central, counted(tree.size(item), "node")];
+      const lines = [cut(tree.tag(item)), ...central, counted(tree.size(item), "node")];
       const fits = (): boolean => Math.hypot(widest(pen, lines), LINE_HEIGHT * lines.length) < 2.2 * radius;
       while (lines.length > 0 && !fits()) lines.pop();
       this.write(pen, lines, x, y);
     }
     pen.font = `bold ${pen.font}`;
     for (const { item, x, y, radius, isOpen } of this.groups) {
-      if (isOpen && item.tier === tree.overview.level && radius > 20) this.write(pen, [`#${cut(tree.name(item))}`], x, y - radius);
+      if (isOpen && item.tier <= tree.overview.level && radius > 20 && (item.tier === tree.overview.level || tree.partsTier(item) === item.tier + 1)) this.write(pen, [cut(tree.tag(item))], x, y - radius);
     }
   }
 

@@ -6,9 +6,9 @@ import { type Item, type Tree, WHOLE } from "./tree";
 
 const MOST_MATCHES = 12;
 
-/** Without case and accents, so that `eponine` finds `Éponine`. */
+/** Without case, accents and hyphens, so that `eponine` finds `Éponine` and `jon snow` finds `Jon-Snow`. */
 function folded(text: string): string {
-  return text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+  return text.normalize("NFD").replace(/[\u0300-\u036f]/g, "").replace(/[-_]/g, " ").toLowerCase();
 }
 
 /** The names of the drawn nodes and then of the others. */
@@ -25,17 +25,19 @@ export function addSearch(tree: Tree, go: (item: Item, note?: string) => void): 
   const load = (): Promise<Index> =>
     (index ??= unpack<IndexData>(byId("index-data")).then((others) => ({ others, keys: tree.nodes.name.concat(others[0]).map(folded) })));
 
+  const choose = (item: Item, note?: string): void => {
+    found.hidden = true;
+    go(item, note);
+    byId("heading").focus({ preventScroll: true });
+  };
+
   const entry = ([names, communities]: IndexData, place: number): HTMLElement => {
     const node = { tier: tree.nodeTier, index: place };
     const [name, number] = [names[place - drawn], communities[place - drawn]];
     const home = place < drawn ? tree.name(tree.ancestor(node, tree.overview.level)) : tree.communityName(number);
-    const choose = (): void => {
-      found.hidden = true;
-      if (place < drawn) go(node);
-      else go(tree.community(number) ?? WHOLE, `The node ${name} ${number < 0 ? "has no community" : `is in community ${home}`}. It is not drawn.`);
-      byId("heading").focus({ preventScroll: true });
-    };
-    return make("li", [link(place < drawn ? tree.name(node) : name, null, choose), " ", make("small", [`community ${home}`])]);
+    const note = `The node ${name} ${number < 0 ? "has no community" : `is in community ${home}`}. It is not drawn.`;
+    const open = (): void => (place < drawn ? choose(node) : choose(tree.community(number) ?? WHOLE, note));
+    return make("li", [link(place < drawn ? tree.name(node) : name, null, open), " ", make("small", [`community ${home}`])]);
   };
 
   const search = async (): Promise<void> => {
@@ -48,9 +50,12 @@ export function addSearch(tree: Tree, go: (item: Item, note?: string) => void): 
       if (at >= 0) ranked[at > 0 ? 2 : key === wanted ? 0 : 1].push(place);
     });
     const shown = ranked.flatMap((places) => places.slice(0, MOST_MATCHES)).slice(0, MOST_MATCHES);
-    matches.replaceChildren(...shown.map((place) => entry(others, place)));
+    const communities = tree.levels[tree.overview.level].number.map((_, index) => ({ tier: tree.overview.level, index }));
+    const named = communities.filter((item) => folded(tree.tag(item)) === wanted);
+    const whole = (item: Item): HTMLElement => make("li", [link(tree.title(item), tree.color(item), () => choose(item))]);
+    matches.replaceChildren(...named.map(whole), ...shown.map((place) => entry(others, place)));
     const among = keys.length < tree.overview.nodes ? ` among the ${count(keys.length)} best connected nodes` : "";
-    byId("match-count").textContent = counted(ranked.reduce((sum, places) => sum + places.length, 0), "match", "matches") + among;
+    byId("match-count").textContent = counted(ranked.reduce((sum, places) => sum + places.length, named.length), "match", "matches") + among;
     found.hidden = !wanted;
   };
 

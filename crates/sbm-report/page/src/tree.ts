@@ -116,10 +116,16 @@ export class Tree {
     return tier === this.nodeTier ? this.nodes.name[index] : this.communityName(this.levels[tier].number[index], tier);
   }
 
+  /** The name on the map, where a number could be taken for a node. */
+  tag(item: Item): string {
+    const name = this.name(item);
+    return `${/^\d+$/.test(name) ? "#" : ""}${name}${item.tier < this.overview.level ? ` of level ${item.tier + 1}` : ""}`;
+  }
+
   title(item: Item): string {
     if (item.tier < 0 || item.tier === this.nodeTier) return this.name(item);
     if (this.levels[item.tier].number[item.index] < 0) return "Without a community";
-    return `Community ${this.name(item)}${this.levels.length > 1 ? ` of level ${item.tier + 1}` : ""}`;
+    return `${this.overview.noun[0]} ${this.name(item)}${this.levels.length > 1 ? ` of level ${item.tier + 1}` : ""}`;
   }
 
   /** That of the community of the result that holds `item`. Coarser ones are grey. */

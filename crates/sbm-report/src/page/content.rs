@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 use sbm_core::{Graph, UNASSIGNED};
+use sbm_detect::Pattern;
 use sbm_plot::Color;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -116,6 +117,7 @@ impl Source<'_> {
             "summary": self.named.findings(false)?,
             "nodes": self.graph.node_count(),
             "edges": self.graph.edge_count(),
+            "noun": if found.pattern() == Pattern::Roles { ["Role", "roles"] } else { ["Community", "communities"] },
             "level": found.level(),
             "topLevelGroups": self.map.tiers[0].discs.len(),
             "classes": self.named.classes,

@@ -85,7 +85,7 @@ pub struct Args {
     #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
     pub output: Option<PathBuf>,
 
-    /// Add the columns runner_up and runner_up_confidence: each node's next likeliest community
+    /// Add the columns runner_up and runner_up_confidence: each node's likeliest other community
     #[arg(long, help_heading = OUTPUT)]
     pub runner_up: bool,
 
