@@ -28,9 +28,10 @@ def modularity(bench: Bench, file: Path) -> None:
     import leidenalg
     import pandas
 
-    edges = pandas.read_csv(file, sep="\t", keep_default_na=False).itertuples(index=False)
-    graph = igraph.Graph.TupleList(edges, weights=True).simplify(combine_edges="sum")
-    weights = "weight" if any(graph.es["weight"]) else None
+    table = pandas.read_csv(file, sep="\t", keep_default_na=False)
+    weights = "weight" if len(table.columns) > 2 else None
+    graph = igraph.Graph.TupleList(table.itertuples(index=False), weights=weights is not None)
+    graph.simplify(combine_edges="sum")
     kind = leidenalg.ModularityVertexPartition
     theirs = [
         leidenalg.find_partition(graph, kind, weights=weights, max_comm_size=LIMIT, seed=seed)

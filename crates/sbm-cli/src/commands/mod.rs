@@ -16,7 +16,7 @@ mod verify;
 #[command(defer = true)]
 pub enum Command {
     /// Find the communities of a graph, their number, and whether there are any
-    Detect(detect::Args),
+    Detect(Box<detect::Args>),
     /// Find clusters of any shape in a table of points
     Cluster(cluster::Args),
     /// Give each node a vector, such that nodes of one community lie close together

@@ -23,8 +23,12 @@ impl Search<'_> {
             return Ok(None);
         }
         let is_at_limit = is_at_limit(self.options, start);
-        let lacks_levels = earlier.is_empty()
-            && (self.options.all_levels || self.options.seeks_all_levels() && !is_at_limit);
+        let needs_levels = if is_at_limit {
+            self.options.all_levels
+        } else {
+            self.options.max_size.is_some() && self.options.seeks_all_levels()
+        };
+        let lacks_levels = needs_levels && earlier.is_empty();
         let found = if lacks_levels { None } else { self.updated(start)? };
         let Some(mut chosen) = found else { return Ok(None) };
         if !is_at_limit {
