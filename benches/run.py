@@ -8,6 +8,7 @@ from pathlib import Path
 
 import features
 import hierarchy
+import vectors
 from measure import SCRIPTS, Bench, Cost, Input, cost_of, heading, row
 
 TWO_BLOCKS = "planted --nodes 1000000 --degree 4 --snr 1.6"
@@ -140,6 +141,7 @@ TABLES: dict[str, Callable[[Bench], None]] = {
     "hierarchy": hierarchy.table,
     "read": script("read_peers.py", takes_folder=True),
     "points": script("point_peers.py"),
+    "vectors": vectors.table,
     "convex": script("convex_vs_cvxpy.py"),
 }
 

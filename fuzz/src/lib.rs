@@ -51,8 +51,8 @@ pub fn check_graph_and_copy(reader: GraphReader, path: &Path, extension: &str) {
 
 pub fn check_points(path: &Path) {
     if let Ok(read) = PointReader::default().read(path) {
-        assert_eq!(read.points.nrows(), read.names.len());
-        assert!(read.points.iter().all(|value| value.is_finite()));
+        assert_eq!(read.points.dim().0, read.names.len());
+        assert!(read.points.to_dense().iter().all(|value| value.is_finite()));
     }
 }
 

@@ -7,6 +7,7 @@ mod figure2;
 mod figures;
 mod gauntlet;
 mod heterogeneous;
+mod judge;
 mod packaging;
 mod points;
 mod programs;
@@ -30,6 +31,7 @@ enum Task {
     Heterogeneous(heterogeneous::Args),
     Figure1(figure1::Args),
     Points(points::Args),
+    Judge(judge::Args),
     Regular(regular::Args),
 }
 
@@ -45,6 +47,7 @@ fn main() -> anyhow::Result<()> {
         Task::Heterogeneous(args) => heterogeneous::run(&args),
         Task::Figure1(args) => figure1::run(&args),
         Task::Points(args) => points::run(&args),
+        Task::Judge(args) => judge::run(&args),
         Task::Regular(args) => regular::run(&args),
     }
 }

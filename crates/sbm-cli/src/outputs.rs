@@ -92,6 +92,13 @@ impl Outputs {
     }
 }
 
+/// The title of the page for the input at `path`.
+pub fn page_title(path: &Path) -> String {
+    path.file_name()
+        .filter(|&name| name != "-")
+        .map_or("sbm".into(), |name| name.to_string_lossy().into())
+}
+
 /// Prints a line of the result. Unlike `println!` it returns a closed pipe as an error.
 pub fn print(text: impl std::fmt::Display) -> Result<()> {
     crate::terminal::clear_progress();

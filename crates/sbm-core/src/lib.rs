@@ -11,6 +11,7 @@
 
 mod annotated;
 mod changes;
+mod coordinates;
 mod embedding;
 mod error;
 mod graph;
@@ -28,6 +29,7 @@ pub mod random;
 
 pub use annotated::Annotated;
 pub use changes::Changes;
+pub use coordinates::Coordinates;
 pub use embedding::Embedding;
 pub use error::Error;
 pub use graph::{Graph, MOST_LAYERS, chunks, heading};

@@ -91,13 +91,8 @@ impl Detector {
                 levels.all[0].cut_by(&whole.components()?).following(&whole.components()?);
             (levels, *pattern) = (components.into(), Pattern::Communities);
         }
-        let mut levels =
-            merge_small(whole, options, split_large(whole, options, levels, self.start.as_ref())?)?;
-        if let Some(level) = options.level {
-            let missing = Error::NoSuchLevel { level, levels: levels.all.len() };
-            levels.answer = (level <= levels.all.len()).then_some(level - 1).ok_or(missing)?;
-        }
-        Ok(levels)
+        merge_small(whole, options, split_large(whole, options, levels, self.start.as_ref())?)?
+            .at(options.level)
     }
 
     /// Numbers the levels as the known classes or the earlier levels are, or else by falling size.

@@ -47,6 +47,6 @@ pub use points::{NamedPoints, PointReader, read_embedding};
 pub use text::{Column, TableOptions, split_rows};
 pub use write::{
     Mark, Output, ResultTable, Table, Values, check_edges_format, check_embedding_format,
-    name_new_classes, row_names_path, write_edge_table, write_edges, write_embedding, write_labels,
-    write_row_names,
+    name_new_classes, row_names_path, write_edge_table, write_edges, write_embedding,
+    write_embedding_in_order, write_labels, write_row_names,
 };

@@ -3,6 +3,8 @@
 
 use std::io::Read;
 
+use rayon::prelude::*;
+
 use crate::error::{ErrorKind, malformed};
 
 pub(crate) const MAGIC: &[u8] = b"\x93NUMPY";
@@ -90,6 +92,27 @@ impl Array {
             (b'u', 8) => Some(u64::from_le_bytes(item()).into()),
             _ => None,
         }
+    }
+
+    /// Whether single precision holds every element exactly.
+    pub fn fits_single(&self) -> bool {
+        self.item_bytes <= if self.kind == b'f' { 4 } else { 2 }
+    }
+
+    /// The elements in storage order. The bytes are let go piece by piece, so the two are never held at once.
+    pub fn into_values<T: Clone + Default + Send>(
+        mut self,
+        convert: impl Fn(f64) -> T + Sync,
+    ) -> Vec<T> {
+        const PIECE: usize = 1 << 22;
+        let mut values = vec![T::default(); self.len()];
+        for (piece, values) in values.chunks_mut(PIECE).enumerate().rev() {
+            let slots = values.par_iter_mut().with_min_len(1 << 16).enumerate();
+            slots.for_each(|(at, value)| *value = convert(self.number(piece * PIECE + at)));
+            self.data.truncate(piece * PIECE * self.item_bytes);
+            self.data.shrink_to_fit();
+        }
+        values
     }
 
     /// The letters of a short ASCII string.

@@ -12,7 +12,6 @@ use rayon::prelude::*;
 use sbm_core::Partition;
 use sbm_core::random::mix;
 
-use crate::NEIGHBORS;
 use crate::neighbors::nearest_rows;
 use crate::shortlist::{Shortlist, distances};
 use crate::tiles::{LANES, Lanes, Points, Tile, Tiles};
@@ -33,10 +32,12 @@ pub(crate) struct Cells {
     /// The tiles of each cell.
     spans: Vec<Range<usize>>,
     reach: f32,
+    /// The most tiles that a query scans.
+    budget: usize,
 }
 
 impl Cells {
-    pub fn new(points: Points) -> Self {
+    pub fn new(points: Points, length: usize, most_candidates: usize) -> Self {
         let count = points.len().div_ceil(POINTS_PER_CELL).min(2 * points.len().isqrt());
         let centres = train(points, count);
         let centres = Points { values: &centres, ..points };
@@ -52,26 +53,31 @@ impl Cells {
             centres: Tiles::new(centres, [&Vec::from_iter(0..members.len() as u32)[..]]),
             spans: spans.collect(),
             reach: f32::INFINITY,
+            budget: usize::MAX,
         };
-        cells.reach = cells.calibrate();
+        (cells.reach, cells.budget) = (cells.calibrate(length), most_candidates.div_ceil(LANES));
         cells
     }
 
     /// The least reach at which the sampled tiles find [`RECALL`] of their true neighbours.
-    fn calibrate(&self) -> f32 {
+    fn calibrate(&self, length: usize) -> f32 {
         let sample = (0..CALIBRATION_TILES).into_par_iter().flat_map_iter(|number| {
             let queries = self.tiles.get(number * self.tiles.len() / CALIBRATION_TILES);
-            let mut exact = Shortlist::among(queries);
+            let mut exact = Shortlist::among(queries, length);
             self.search(queries, &mut exact);
             let excesses = dispatch!(Level::new(), simd => self.excesses(simd, queries));
-            let radii = exact.squares[NEIGHBORS - 1].0;
+            let radii = exact.ranks[length - 1].squares.0;
             let needed = |target: u32| {
                 let before = |span: &Range<usize>| self.tiles.start(span.end) <= target;
                 let excess = excesses[self.spans.partition_point(before)].0;
                 excess.iter().zip(radii).map(|(e, radius)| e / radius).fold(f32::MAX, f32::min)
             };
             let lanes = (0..LANES).filter(|&lane| radii[lane] > 0.0 && radii[lane].is_finite());
-            Vec::from_iter(lanes.flat_map(|lane| exact.targets.map(|rank| needed(rank[lane]))))
+            Vec::from_iter(
+                lanes
+                    .flat_map(|lane| exact.ranks.iter().map(move |rank| rank.targets[lane]))
+                    .map(needed),
+            )
         });
         let mut needed: Vec<f32> = sample.collect();
         needed.sort_unstable_by(f32::total_cmp);
@@ -79,18 +85,27 @@ impl Cells {
         reach.map_or(1.0, |reach| reach.max(1e-3))
     }
 
-    pub fn search(&self, queries: Tile, list: &mut Shortlist<NEIGHBORS>) {
+    pub fn search(&self, queries: Tile, list: &mut Shortlist) {
         dispatch!(Level::new(), simd => self.probe(simd, queries, list));
     }
 
     #[inline(always)]
-    fn probe<S: Simd>(&self, simd: S, queries: Tile, list: &mut Shortlist<NEIGHBORS>) {
+    fn probe<S: Simd>(&self, simd: S, queries: Tile, list: &mut Shortlist) {
         let excesses = self.excesses(simd, queries);
         let mut order: Vec<usize> = (0..self.spans.len()).collect();
-        order.sort_by_cached_key(|&cell| excesses[cell].0[0].to_bits());
+        // The cells that are nearest to any query go first, in case the budget ends early.
+        let least: Vec<f32> = excesses
+            .iter()
+            .map(|excess| {
+                excess.0.iter().fold(f32::MAX, |least, &e| if e < least { e } else { least })
+            })
+            .collect();
+        order.sort_unstable_by_key(|&cell| (least[cell].to_bits(), cell));
+        let mut scanned = 0;
         for cell in order {
             let excess = f32x16::load_array_ref(simd, &excesses[cell].0);
-            if excess.simd_le(list.bound(simd) * self.reach).any_true() {
+            if scanned < self.budget && excess.simd_le(list.bound(simd) * self.reach).any_true() {
+                scanned += self.spans[cell].len();
                 for tile in self.spans[cell].clone() {
                     list.scan(simd, queries, self.tiles.get(tile));
                 }

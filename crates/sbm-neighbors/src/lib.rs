@@ -11,8 +11,8 @@
 //! let neighbors = Neighbors::search(points.view())?;
 //! let rows = neighbors.rows();
 //! let first = rows.iter().position(|&row| row == 0).unwrap();
-//! assert_eq!(rows[neighbors.targets()[first][0] as usize], 2);
-//! assert_eq!(neighbors.squared_distances()[first][..2], [1.0, 25.0]);
+//! assert_eq!(rows[neighbors.targets(first)[0] as usize], 2);
+//! assert_eq!(neighbors.squared_distances(first)[..2], [1.0, 25.0]);
 //! # Ok::<(), sbm_core::Error>(())
 //! ```
 

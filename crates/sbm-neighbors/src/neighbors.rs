@@ -8,7 +8,7 @@ use crate::shortlist::Shortlist;
 use crate::tiles::{LANES, Points, Tile, Tiles};
 use crate::tree::{Tree, arrange};
 
-/// How many neighbours each point gets.
+/// How many neighbours each point gets by default.
 pub const NEIGHBORS: usize = 15;
 
 /// Search is exact up to this dimension, and in any dimension for up to this many points.
@@ -18,38 +18,81 @@ const TILES_PER_STEP: usize = 1024;
 /// Sums of squares of larger coordinates could overflow.
 const LARGEST: f32 = 1e15;
 
-/// The [`NEIGHBORS`] nearest other points of every point.
+/// The nearest other points of every point.
 ///
 /// Points are renumbered so that those near in space are near in memory. All lists are indexed by
 /// and hold these *positions*, and [`Neighbors::rows`] leads back to the input.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Neighbors {
     rows: Vec<u32>,
-    targets: Vec<[u32; NEIGHBORS]>,
-    squares: Vec<[f32; NEIGHBORS]>,
+    count: usize,
+    targets: Vec<u32>,
+    squares: Vec<f32>,
     exact: bool,
 }
 
 impl Neighbors {
-    /// Searches among the rows of `points`. Duplicates are each other's neighbours.
+    /// Finds the [`NEIGHBORS`] nearest among the rows of `points`. Duplicates are each other's neighbours.
     ///
     /// In up to 8 dimensions, or for up to 5,000 points, the result is exact. Otherwise it holds at
     /// least 95% of the true neighbours. Time is O(n log n) in few dimensions, and nears O(n²d) only
-    /// for points that fill many. Space is 124 + 4d bytes a point. Results repeat at any thread
-    /// count. Fails on an empty array, or a coordinate that is not finite or exceeds 10¹⁵.
+    /// for points that fill many. Space is 124 + 4d bytes a point. Results repeat at any thread count.
+    ///
+    /// # Errors
+    ///
+    /// On an empty array, or a coordinate that is not finite or exceeds 10¹⁵.
     pub fn search(points: ArrayView2<f32>) -> Result<Self, Error> {
+        Self::search_with(points, NEIGHBORS, usize::MAX)
+    }
+
+    /// The same for `count` neighbours, at least one. Where the search is not exact, a point is compared
+    /// with about `most_candidates` others at most. That bounds the time, and may cost recall.
+    ///
+    /// # Errors
+    ///
+    /// As [`Neighbors::search`].
+    pub fn search_with(
+        points: ArrayView2<f32>,
+        count: usize,
+        most_candidates: usize,
+    ) -> Result<Self, Error> {
         let points = checked(&points)?;
-        let points = Points::new(points.view());
+        let (points, count) = (Points::new(points.view()), count.max(1));
         let exact = points.dimension <= EXACT_DIMENSIONS || points.len() <= EXACT_POINTS;
         if exact {
             let tree = Tree::new(points);
-            let (targets, squares) = lists(&tree.tiles, |queries, list| tree.search(queries, list));
-            Ok(Self { rows: tree.rows, targets, squares, exact })
+            let (targets, squares) =
+                lists(&tree.tiles, count, |queries, list| tree.search(queries, list));
+            Ok(Self { rows: tree.rows, count, targets, squares, exact })
         } else {
-            let cells = Cells::new(points);
-            let (targets, squares) = lists(&cells.tiles, |tile, list| cells.search(tile, list));
-            Ok(Self { rows: cells.rows, targets, squares, exact })
+            let cells = Cells::new(points, count, most_candidates);
+            let (targets, squares) =
+                lists(&cells.tiles, count, |tile, list| cells.search(tile, list));
+            Ok(Self { rows: cells.rows, count, targets, squares, exact })
         }
+    }
+
+    /// The `count` nearest, at least one, among the other points that `distances` lists for each of so
+    /// many `points`, with how far they are. Positions are the points' own numbers.
+    pub fn among<I: Iterator<Item = (u32, f32)>>(
+        points: usize,
+        count: usize,
+        distances: impl Fn(usize) -> I + Sync,
+    ) -> Self {
+        let count = count.max(1);
+        let nearest = |point: usize| {
+            let others = distances(point)
+                .filter(|other| other.0 as usize != point && (other.0 as usize) < points);
+            let mut others: Vec<_> =
+                others.map(|(other, distance)| (other, distance * distance)).collect();
+            others.extend(std::iter::repeat_n((point as u32, f32::INFINITY), count));
+            let order = |a: &(u32, f32), b: &(u32, f32)| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0));
+            others.select_nth_unstable_by(count - 1, order);
+            others[..count].sort_unstable_by(order);
+            others.into_iter().take(count)
+        };
+        let (targets, squares) = (0..points).into_par_iter().flat_map_iter(nearest).unzip();
+        Self { rows: (0..points as u32).collect(), count, targets, squares, exact: true }
     }
 
     /// The input row at each position.
@@ -57,15 +100,17 @@ impl Neighbors {
         &self.rows
     }
 
-    /// The neighbours of each position, nearest first. Where there are too few other points, a
-    /// list ends with the point itself.
-    pub fn targets(&self) -> &[[u32; NEIGHBORS]] {
-        &self.targets
+    /// The neighbours of a position, nearest first. Where there are too few other points, the list
+    /// ends with the point itself. Panics if there is no such position, as slices do.
+    #[inline]
+    pub fn targets(&self, position: usize) -> &[u32] {
+        &self.targets[position * self.count..][..self.count]
     }
 
     /// The squared distance to each of [`Neighbors::targets`]; infinite for the point itself.
-    pub fn squared_distances(&self) -> &[[f32; NEIGHBORS]] {
-        &self.squares
+    #[inline]
+    pub fn squared_distances(&self, position: usize) -> &[f32] {
+        &self.squares[position * self.count..][..self.count]
     }
 
     /// Whether the search was exact.
@@ -88,9 +133,9 @@ pub(crate) fn nearest_rows(points: Points, queries: Points) -> Vec<u32> {
     arrange(queries, &mut rows);
     let tiles = Tiles::new(queries, [&rows[..]]);
     let found = (0..tiles.len()).into_par_iter().map(|tile| {
-        let mut list = Shortlist::<1>::new();
+        let mut list = Shortlist::new(1);
         tree.search(tiles.get(tile), &mut list);
-        list.targets[0]
+        list.ranks[0].targets
     });
     let found: Vec<[u32; LANES]> = found.collect();
     let mut nearest = vec![0; rows.len()];
@@ -117,23 +162,26 @@ fn checked<'a>(points: &'a ArrayView2<f32>) -> Result<CowArray<'a, f32, Ix2>, Er
 
 fn lists(
     tiles: &Tiles,
-    search: impl Fn(Tile, &mut Shortlist<NEIGHBORS>) + Sync,
-) -> (Vec<[u32; NEIGHBORS]>, Vec<[f32; NEIGHBORS]>) {
+    length: usize,
+    search: impl Fn(Tile, &mut Shortlist) + Sync,
+) -> (Vec<u32>, Vec<f32>) {
     let count = tiles.start(tiles.len()) as usize;
     let (mut targets, mut squares) =
-        rayon::join(|| filled([0; NEIGHBORS], count), || filled([0.0; NEIGHBORS], count));
-    let pieces = split_by(&mut targets, tiles.sizes()).into_iter();
-    let mut pieces: Vec<_> =
-        pieces.zip(split_by(&mut squares, tiles.sizes())).enumerate().collect();
+        rayon::join(|| filled(0, count * length), || filled(0.0, count * length));
+    let sizes = tiles.sizes().map(|size| size * length);
+    let pieces = split_by(&mut targets, sizes.clone()).into_iter();
+    let mut pieces: Vec<_> = pieces.zip(split_by(&mut squares, sizes)).enumerate().collect();
     for step in pieces.chunks_mut(TILES_PER_STEP) {
         progress::step("neighbours", tiles.start(step[0].0) as usize, Some(count));
         step.par_iter_mut().for_each(|(tile, (targets, squares))| {
-            let mut list = Shortlist::among(tiles.get(*tile));
+            let mut list = Shortlist::among(tiles.get(*tile), length);
             search(tiles.get(*tile), &mut list);
-            for (lane, (targets, squares)) in (0..LANES).zip(targets.iter_mut().zip(&mut **squares))
+            for (lane, (targets, squares)) in
+                targets.chunks_mut(length).zip(squares.chunks_mut(length)).enumerate()
             {
-                *targets = std::array::from_fn(|rank| list.targets[rank][lane]);
-                *squares = std::array::from_fn(|rank| list.squares[rank].0[lane]);
+                for ((target, square), rank) in targets.iter_mut().zip(squares).zip(&list.ranks) {
+                    (*target, *square) = (rank.targets[lane], rank.squares.0[lane]);
+                }
             }
         });
     }
@@ -168,7 +216,7 @@ mod tests {
             let mut squares: Vec<f32> =
                 others.map(|other| square(at(position), at(other))).collect();
             let radius = *squares.select_nth_unstable_by(listed - 1, f32::total_cmp).1 * 1.00001;
-            let mut targets = found.targets()[position as usize][..listed].to_vec();
+            let mut targets = found.targets(position as usize)[..listed].to_vec();
             targets.sort_unstable();
             targets.dedup();
             targets.retain(|&other| other != position && square(at(position), at(other)) <= radius);

@@ -28,31 +28,39 @@ pub(crate) fn distances<S: Simd>(simd: S, queries: Tile, candidates: Tile) -> [f
     all
 }
 
-/// The `K` nearest candidates of each query of a tile, nearest first.
-pub(crate) struct Shortlist<const K: usize> {
-    pub squares: [Lanes; K],
-    pub targets: [[u32; LANES]; K],
+/// The nearest candidates of each query of a tile, by rank.
+pub(crate) struct Shortlist {
+    pub ranks: Vec<Rank>,
     /// Each query's own position, which is no candidate for it.
     own: [u32; LANES],
 }
 
-impl<const K: usize> Shortlist<K> {
+#[derive(Clone, Copy)]
+pub(crate) struct Rank {
+    pub squares: Lanes,
+    pub targets: [u32; LANES],
+}
+
+impl Shortlist {
     /// For queries that are not among the candidates.
-    pub fn new() -> Self {
-        let squares = [Lanes([f32::INFINITY; LANES]); K];
-        Self { squares, targets: [[0; LANES]; K], own: [u32::MAX; LANES] }
+    pub fn new(length: usize) -> Self {
+        let empty = Rank { squares: Lanes([f32::INFINITY; LANES]), targets: [0; LANES] };
+        Self { ranks: vec![empty; length], own: [u32::MAX; LANES] }
     }
 
     /// For a tile of the candidates themselves.
-    pub fn among(queries: Tile) -> Self {
+    pub fn among(queries: Tile, length: usize) -> Self {
         let own = std::array::from_fn(|lane| queries.first + lane as u32);
-        Self { targets: [own; K], own, ..Self::new() }
+        Self {
+            ranks: vec![Rank { squares: Lanes([f32::INFINITY; LANES]), targets: own }; length],
+            own,
+        }
     }
 
     /// The squared distance that a candidate has to beat.
     #[inline(always)]
     pub fn bound<S: Simd>(&self, simd: S) -> f32x16<S> {
-        f32x16::load_array_ref(simd, &self.squares[K - 1].0)
+        f32x16::load_array_ref(simd, &self.ranks[self.ranks.len() - 1].squares.0)
     }
 
     #[inline(always)]
@@ -76,12 +84,12 @@ impl<const K: usize> Shortlist<K> {
         let is_own = target.simd_eq(u32x16::load_array_ref(simd, &self.own));
         let square = is_own.select(f32x16::splat(simd, f32::INFINITY), square);
         let (mut next_square, mut next_target) = (square, target);
-        for rank in 0..K {
-            let old_square = f32x16::load_array_ref(simd, &self.squares[rank].0);
-            let old_target = u32x16::load_array_ref(simd, &self.targets[rank]);
+        for rank in &mut self.ranks {
+            let old_square = f32x16::load_array_ref(simd, &rank.squares.0);
+            let old_target = u32x16::load_array_ref(simd, &rank.targets);
             let displaced = square.simd_lt(old_square);
-            self.squares[rank].0 = displaced.select(next_square, old_square).to_array();
-            self.targets[rank] = displaced.select(next_target, old_target).to_array();
+            rank.squares.0 = displaced.select(next_square, old_square).to_array();
+            rank.targets = displaced.select(next_target, old_target).to_array();
             next_square = displaced.select(old_square, square);
             next_target = displaced.select(old_target, target);
         }

@@ -110,12 +110,12 @@ impl Tree {
         }
     }
 
-    pub fn search<const K: usize>(&self, queries: Tile, list: &mut Shortlist<K>) {
+    pub fn search(&self, queries: Tile, list: &mut Shortlist) {
         dispatch!(Level::new(), simd => self.walk(simd, queries, list));
     }
 
     #[inline(always)]
-    fn walk<S: Simd, const K: usize>(&self, simd: S, queries: Tile, list: &mut Shortlist<K>) {
+    fn walk<S: Simd>(&self, simd: S, queries: Tile, list: &mut Shortlist) {
         let mut stack = [Node::default(); u32::BITS as usize];
         stack[0] = self.root();
         let mut depth = 1;

@@ -17,6 +17,7 @@ pub struct Panel {
     equal_scales: bool,
     heat_map: Option<HeatMap>,
     series: Vec<Series>,
+    tags: Vec<((f64, f64), String)>,
 }
 
 impl Panel {
@@ -48,6 +49,12 @@ impl Panel {
     /// Draws `series` over those added before.
     pub fn series(mut self, series: Series) -> Self {
         self.series.push(series);
+        self
+    }
+
+    /// Writes `text` on a white ground at a point, unless an earlier tag is in the way.
+    pub fn tag(mut self, at: (f64, f64), text: impl Into<String>) -> Self {
+        self.tags.push((at, text.into()));
         self
     }
 
@@ -113,7 +120,31 @@ impl Panel {
         let legend = legend::draw(&series, area, &drawn);
         // The spare room keeps markers on the border whole.
         shapes.push(Shape::Clipped { area: area.grown(3.0), shapes: drawn });
+        self.draw_tags(frame, shapes);
         shapes.extend(legend);
+    }
+
+    fn draw_tags(&self, frame: Frame, shapes: &mut Vec<Shape>) {
+        let mut taken: Vec<Area> = Vec::new();
+        for (at, text) in &self.tags {
+            let Some((x, y)) = frame.place(*at) else { continue };
+            let (width, height) = (text::width(text, SMALL) + 5.0, SMALL + 3.0);
+            let area = Area { left: x - width / 2.0, top: y - height / 2.0, width, height };
+            if !taken.iter().any(|other| other.overlaps(area)) {
+                let points = vec![(area.left + 3.0, y), (area.right() - 3.0, y)];
+                shapes.push(Shape::Line {
+                    points,
+                    color: Color::WHITE,
+                    width: height,
+                    dashed: false,
+                });
+                shapes.push(
+                    Text { color: Color::INK, ..Text::new(text, (x, y), SMALL, Anchor::Middle) }
+                        .into(),
+                );
+                taken.push(area);
+            }
+        }
     }
 
     fn draw_axes(&self, Frame { area, x, y }: Frame, shapes: &mut Vec<Shape>) {

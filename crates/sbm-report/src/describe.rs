@@ -3,12 +3,12 @@
 use sbm_core::UNASSIGNED;
 use sbm_io::{Output, Table, Values};
 
-use crate::{Error, Named, Profile};
+use crate::{Error, Found, Named, Profile};
 
 /// What stands between the names in a cell.
 const AND: &str = "; ";
 
-impl Named<'_> {
+impl<F: Found> Named<'_, F> {
     /// Writes a row for each community of the result or of `all_levels`, with its
     /// [profile](Profile): `community`, `level`, `size`, `parent`, `central`, `inside`, `confidence`
     /// and `closest`.

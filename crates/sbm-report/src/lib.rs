@@ -8,12 +8,13 @@
 //! | [`marks`] | a place and a colour for each node |
 //! | [`Comparison`] | what has changed between two results |
 //! | [`facts`] | what a graph holds, and how it was read |
-//! | [`Clusters`] | the report and the picture of clustered points |
+//! | [`Clusters`] | the summary, the report and the picture of clustered points |
 
 mod clusters;
 mod comparison;
 mod describe;
 mod facts;
+mod found;
 mod guides;
 mod map;
 mod matrix;
@@ -28,6 +29,7 @@ mod summary;
 pub use clusters::Clusters;
 pub use comparison::Comparison;
 pub use facts::facts;
+pub use found::Found;
 pub use guides::{Guides, Join};
 pub use map::marks;
 pub use named::Named;
@@ -62,6 +64,9 @@ pub enum Error {
     /// A picture was asked of a graph whose edges are on disk.
     #[error("a picture needs the graph in memory")]
     Streamed,
+    /// A picture was asked of points in many dimensions that have no map.
+    #[error("a picture of these points needs their map")]
+    NoMap,
     /// The communities could not be summed up.
     #[error(transparent)]
     Communities(#[from] refine::Error),
@@ -74,7 +79,7 @@ pub enum Error {
     /// The page's data could not be packed.
     #[error(transparent)]
     Packing(#[from] std::io::Error),
-    /// The points could not be projected.
+    /// The graph of the points could not be built.
     #[error(transparent)]
     Points(#[from] sbm_detect::points::Error),
     /// The spectrum could not be found.

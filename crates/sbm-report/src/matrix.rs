@@ -5,7 +5,8 @@ use std::cmp::Reverse;
 use rayon::prelude::*;
 use sbm_core::Graph;
 use sbm_core::random::mix;
-use sbm_detect::Detection;
+
+use crate::Found;
 
 /// Larger graphs share cells, so that the picture shows densities and not a dust of edges.
 const MOST_CELLS: usize = 240;
@@ -23,7 +24,7 @@ pub(crate) struct Matrix {
 }
 
 impl Matrix {
-    pub fn new(graph: &Graph, found: &Detection) -> Self {
+    pub fn new(graph: &Graph, found: &impl Found) -> Self {
         // Within the last level the order is random, so that only the model shows.
         let mut order: Vec<u32> =
             found.partition().assigned().map(|(node, _)| node as u32).collect();
@@ -34,7 +35,7 @@ impl Matrix {
             order.par_sort_by_cached_key(|&node| key(level[node as usize]));
         }
         let dense_enough =
-            (graph.targets().len() * found.communities() / LEAST_ARCS_PER_CELL).isqrt();
+            (graph.targets().len() * found.partition().occupied() / LEAST_ARCS_PER_CELL).isqrt();
         let cells = if order.len() <= MOST_CELLS {
             order.len()
         } else {

@@ -4,26 +4,26 @@ use sbm_core::{EdgeSource, Partition};
 use sbm_detect::Detection;
 use sbm_io::{Names, name_new_classes};
 
-use crate::Error;
+use crate::{Error, Found};
 
-/// The communities of a graph, with the names of its nodes.
+/// The communities of a graph or the clusters of points, with the names of its nodes.
 #[derive(Debug, Clone)]
-pub struct Named<'a> {
-    pub(crate) found: &'a Detection,
+pub struct Named<'a, F = Detection> {
+    pub(crate) found: &'a F,
     pub(crate) edges: &'a dyn EdgeSource,
     pub(crate) names: &'a Names,
     /// The name of each community of the result, unless they are numbers.
     pub(crate) classes: Option<Vec<String>>,
 }
 
-impl<'a> Named<'a> {
+impl<'a, F: Found> Named<'a, F> {
     /// `classes` name the first communities, as [`Guides`](crate::Guides) has them.
     ///
     /// # Errors
     ///
     /// If the result, the edges and the names are not of the same nodes.
     pub fn new(
-        found: &'a Detection,
+        found: &'a F,
         edges: &'a dyn EdgeSource,
         names: &'a Names,
         classes: Option<&Names>,

@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use refine::CommunityGraph;
 use sbm_core::{EdgeSource, Partition, UNASSIGNED};
 
-use crate::{Error, Named};
+use crate::{Error, Found, Named};
 
 const CENTRAL: usize = 5;
 const CLOSEST: usize = 3;
@@ -29,7 +29,7 @@ pub struct Profile {
     pub closest: Vec<u32>,
 }
 
-impl Named<'_> {
+impl<F: Found> Named<'_, F> {
     /// The communities of a level that have a member, by number. It takes a few passes over the edges.
     ///
     /// # Errors

@@ -23,12 +23,8 @@ impl Named<'_> {
     ///
     /// If the edges cannot be read.
     pub fn summary(&self, guided: bool) -> Result<Vec<String>, Error> {
-        Ok([self.findings(guided)?, self.largest()?].concat())
-    }
-
-    pub(crate) fn findings(&self, guided: bool) -> Result<Vec<String>, Error> {
         let modularity = Pooled::of(self.edges, self.found.partition())?.modularity(1.0);
-        Ok(findings(self.found, guided, modularity))
+        Ok([findings(self.found, guided, modularity), self.largest()?].concat())
     }
 
     fn largest(&self) -> Result<Vec<String>, Error> {
@@ -62,7 +58,7 @@ impl Named<'_> {
     }
 }
 
-fn findings(found: &Detection, guided: bool, modularity: f64) -> Vec<String> {
+pub(crate) fn findings(found: &Detection, guided: bool, modularity: f64) -> Vec<String> {
     let mut sizes = found.partition().sizes();
     sizes.retain(|&size| size > 0);
     sizes.sort_unstable_by(|a, b| b.cmp(a));
@@ -87,11 +83,13 @@ fn findings(found: &Detection, guided: bool, modularity: f64) -> Vec<String> {
         } else {
             "one for each separate piece of the graph".into()
         };
-        lines.push(format!("found {main} {noun} {}, {route}", list(&own)));
+        lines.push(format!("found {main} {noun} {}, {route}", list(&own, "nodes")));
     }
     if fragments > 0 {
-        let (each, pieces) =
-            (list(&found.fragment_sizes()), if fragments == 1 { "fragment" } else { "fragments" });
+        let (each, pieces) = (
+            list(&found.fragment_sizes(), "nodes"),
+            if fragments == 1 { "fragment" } else { "fragments" },
+        );
         lines.push(format!(
             "found {fragments} {pieces} {each}: small detached pieces, each a community of its own"
         ));
@@ -114,16 +112,8 @@ fn findings(found: &Detection, guided: bool, modularity: f64) -> Vec<String> {
             .map_or_else(String::new, |mean| format!("; mean confidence {mean:.2}"));
         lines.push(format!("modularity {modularity:.3}{sure}"));
     }
-    if let [coarser @ .., last] = found.levels()
-        && !coarser.is_empty()
-    {
-        let counts: Vec<_> = coarser.iter().map(|level| level.occupied().to_string()).collect();
-        let (counts, last, own) = (counts.join(", "), last.occupied(), found.level() + 1);
-        let included = if fragments > 0 { ", fragments included" } else { "" };
-        lines.push(format!(
-            "found levels of {counts} and {last} communities{included}; this is level {own}"
-        ));
-    }
+    let included = if fragments > 0 { ", fragments included" } else { "" };
+    lines.extend(levels(found, &format!("communities{included}")));
     let unassigned = found.partition().node_count() - sizes.iter().sum::<usize>();
     lines.extend((unassigned > 0).then(|| format!("nodes without a community: {unassigned}")));
     lines.extend(found.notes().iter().map(|note| format!("note: {note}")));
@@ -136,14 +126,22 @@ fn findings(found: &Detection, guided: bool, modularity: f64) -> Vec<String> {
     lines
 }
 
-fn list(sizes: &[usize]) -> String {
+/// How many `groups` each level has, if there are several.
+pub(crate) fn levels(found: &impl crate::Found, groups: &str) -> Option<String> {
+    let (last, coarser) = found.levels().split_last().filter(|split| !split.1.is_empty())?;
+    let counts: Vec<_> = coarser.iter().map(|level| level.occupied().to_string()).collect();
+    let (counts, last, own) = (counts.join(", "), last.occupied(), found.level() + 1);
+    Some(format!("found levels of {counts} and {last} {groups}; this is level {own}"))
+}
+
+pub(crate) fn list(sizes: &[usize], members: &str) -> String {
     let shown: Vec<_> = sizes.iter().take(SIZES_SHOWN).map(usize::to_string).collect();
     match sizes {
-        [first, .., last] if first == last => format!("of {first} nodes each"),
+        [first, .., last] if first == last => format!("of {first} {members} each"),
         [.., last] if sizes.len() > SIZES_SHOWN => {
-            format!("of {}, ... down to {last} nodes", shown.join(", "))
+            format!("of {}, ... down to {last} {members}", shown.join(", "))
         }
-        _ => format!("of {} nodes", shown.join(", ")),
+        _ => format!("of {} {members}", shown.join(", ")),
     }
 }
 

@@ -16,6 +16,7 @@
 
 mod error;
 mod online;
+mod plane;
 mod pool;
 mod pooled;
 mod sgd;
@@ -28,5 +29,6 @@ mod vector;
 
 pub use error::Error;
 pub use online::Online;
+pub use plane::plane;
 pub use sbm_core::{Embedding, Graph, KnownLabels, Partition};
 pub use triplet::{Trained, Trainer, Triplet};

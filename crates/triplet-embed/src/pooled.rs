@@ -29,7 +29,8 @@ const ARCS_AHEAD: usize = 32;
 const SQUARES: f32 = 30_000.0;
 /// A pull towards where a node is. Without it, one whose other pulls cancel would never rest.
 const INERTIA: f32 = 0.01;
-const ASSUMED_GROUPS: usize = 5;
+/// Where the groups are not given, at least this many are assumed.
+const FEWEST_GROUPS: f32 = 5.0;
 const MOST_EPOCHS: usize = 500;
 
 /// Returns the number of epochs, and whether the vectors came to rest.
@@ -43,11 +44,15 @@ pub(crate) fn train(
         total += rows.nodes().map(|node| f64::from(rows.strength(node))).sum::<f64>();
     })?;
     let pool = Pool::zeros(table.width());
-    let shape = Shape::new(settings, &pool, 0);
+    // Otherwise as many directions are kept apart as a node has edges to tell them by, and there is room for.
+    let degree = 2.0 * source.edge_count() as f32 / source.node_count() as f32;
+    let assumed = (1.25 * degree).min(settings.chosen_dimension() as f32).max(FEWEST_GROUPS);
+    let groups = settings.group_count().map_or(assumed, |groups| groups as f32);
+    let shape = Shape::new(settings, groups, &pool, 0);
     let mut trainer = Pooled { settings, table, pool, shape, total_strength: total as f32 };
     trainer.epoch(source, Pass::Survey)?;
     for epoch in 1..=MOST_EPOCHS {
-        trainer.shape = Shape::new(settings, &trainer.pool, epoch);
+        trainer.shape = Shape::new(settings, groups, &trainer.pool, epoch);
         let unrest = trainer.epoch(source, Pass::Move)?;
         progress::step("embedding", epoch, None);
         // Faint structure shows late, so the less there is to see, the longer training waits.
@@ -78,12 +83,12 @@ struct Shape {
 }
 
 impl Shape {
-    fn new(settings: &Triplet, pool: &Pool, epoch: usize) -> Self {
+    fn new(settings: &Triplet, groups: f32, pool: &Pool, epoch: usize) -> Self {
         let (axis, spread) = pool.main_axis();
         let lead = (spread - 1.0 / settings.chosen_dimension() as f32).max(0.0);
-        let (focus, repulsion) = match settings.group_count().unwrap_or(ASSUMED_GROUPS) as f32 {
+        let (focus, repulsion) = match groups {
             2.0 => ((0.25 * (lead - 0.04)).clamp(0.0, 0.1), 0.0),
-            groups => (0.0, (groups / 6.0).min(4.0) * (spread * groups).min(1.0)),
+            _ => (0.0, (groups / 6.0).min(4.0) * (spread * groups).min(1.0)),
         };
         // The axis lags by an epoch, which would keep lightly damped vectors turning for ever.
         let damping = (0.04 + 2.0 * focus + (epoch as f32 / 250.0).powi(2)).min(1.0);

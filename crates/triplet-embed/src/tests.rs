@@ -43,6 +43,17 @@ fn several_blocks_are_found_at_any_dimension() {
 }
 
 #[test]
+fn a_dense_graph_fills_its_dimensions_and_keeps_its_blocks() {
+    let sample = planted(2_000, 4, 50.0, 12.0);
+    let embedding = Triplet::default().embed(&sample.graph).unwrap().embedding;
+    // The participation ratio counts the directions that share the variance. Four blocks alone have three.
+    let second = embedding.view().t().dot(&embedding.view());
+    let used = second.diag().sum().powi(2) / second.mapv(|value| value * value).sum();
+    assert!(used > 20.0, "{used}");
+    assert!(overlap(&embedding.round(4, 0).unwrap(), &sample.truth) > 0.99);
+}
+
+#[test]
 fn many_small_groups_are_found_and_isolated_nodes_left_out() {
     for count in [2, 30, 70] {
         let found = Triplet::default().partition(&ring_of_cliques(count, 3), count as usize);

@@ -1,28 +1,36 @@
 use std::path::PathBuf;
-use std::time::Instant;
 
 use anyhow::Result;
 use clap::value_parser;
 use sbm_core::random;
 use sbm_detect::points::{self, Clusterer, Method, Metric};
-use sbm_io::{Column, ErrorKind, NamedPoints, PointReader, ResultTable};
-use sbm_plot::Format;
-use sbm_report::Clusters;
+use sbm_io::{
+    Column, ErrorKind, NamedPoints, PointReader, ResultTable, check_embedding_format,
+    write_embedding_in_order,
+};
+use sbm_report::{Clusters, Named};
 
 use crate::failure::{Usage, with_hint};
 use crate::graph_args::{HEADING, TableArgs};
 use crate::guides::{self, LabelFile};
-use crate::outputs::Outputs;
+use crate::outputs::{Outputs, Plot, page_title};
+
+const LEVELS: &str = "Levels and sizes";
+const OUTPUT: &str = "Output";
+/// The flags that leave no level or size to choose.
+const FIXING: [&str; 3] = ["clusters", "known", "sample_pairs"];
 
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   sbm cluster points.csv -o clusters.csv --plot clusters.png
   sbm cluster flowers.csv --columns length,width --standardize -k 3
-  sbm cluster vectors.npy --metric cosine --known labels.csv
+  sbm cluster texts.npy --metric cosine --levels --describe topics.csv --plot map.html
+  sbm cluster distances.csv --metric precomputed --outliers
+  sbm cluster cells.npy --known labels.csv --map places.csv
   sbm cluster points.npy --sample-pairs 10")]
 pub struct Args {
-    /// The points: a CSV, TSV, Parquet or .xlsx table or a .npy array, one row each; - for standard input
+    /// The points: a CSV, TSV, Parquet or .xlsx table, a .npy array or a sparse .npz or .mtx, one row each; - for standard input
     #[arg(value_name = "POINTS")]
     path: PathBuf,
 
@@ -50,20 +58,52 @@ pub struct Args {
     #[arg(long, value_name = "LABELS")]
     known: Option<PathBuf>,
 
-    /// The seed of --method triplet and --sample-pairs
+    /// The neighbours that each point is linked to [default: 15]
+    #[arg(long, alias = "neighbours", value_name = "N", value_parser = value_parser!(u32).range(5..=1000), conflicts_with = "sample_pairs")]
+    neighbors: Option<u32>,
+
+    /// Leave points whose outlier score is above 0.5 without a cluster
+    #[arg(long, conflicts_with = "sample_pairs")]
+    outliers: bool,
+
+    /// The seed of the map, the limits on size, --method triplet and --sample-pairs
     #[arg(long, value_name = "N", default_value_t = random::DEFAULT_SEED)]
     seed: u64,
 
+    /// Add a column for each level of structure, coarsest first, each nested in the one before
+    #[arg(long, help_heading = LEVELS)]
+    levels: bool,
+
+    /// Give this level in place of the default one; 1 is the coarsest
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), conflicts_with_all = FIXING, conflicts_with = "max_size", help_heading = LEVELS)]
+    level: Option<u32>,
+
+    /// Merge smaller clusters into their likeliest neighbour; those with none are left without a cluster
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), conflicts_with_all = FIXING, help_heading = LEVELS)]
+    min_size: Option<u32>,
+
+    /// Split larger clusters, along the levels and further where it must
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), conflicts_with_all = FIXING, help_heading = LEVELS)]
+    max_size: Option<u32>,
+
     /// Where to write the result: .tsv, .csv, .json or .parquet [default: standard output]
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
     output: Option<PathBuf>,
 
+    /// Write a row for each cluster, with its size, parent, most typical points and closest clusters: .tsv, .csv, .json or .parquet
+    #[arg(long, value_name = "TABLE", conflicts_with = "sample_pairs", help_heading = OUTPUT)]
+    describe: Option<PathBuf>,
+
+    /// Write two coordinates for each point, which keep alike points together: .tsv, .csv or .npy
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
+    map: Option<PathBuf>,
+
     /// Write a summary as JSON
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
     report: Option<PathBuf>,
 
-    /// Draw the points by cluster, as .svg or .png
-    #[arg(long, value_name = "FILE")]
+    /// Draw the points by cluster: .html for a page to zoom and search, or .svg or .png
+    #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
     plot: Option<PathBuf>,
 
     /// The coordinates, by name or by position from 1 [default: all numbers but ids and labels]
@@ -88,8 +128,12 @@ enum MethodName {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum MetricName {
+    /// The length of the straight line
     Euclidean,
+    /// The angle, as is usual for texts
     Cosine,
+    /// POINTS is a square matrix of the distances
+    Precomputed,
 }
 
 impl Args {
@@ -105,34 +149,46 @@ impl Args {
         match self.metric {
             MetricName::Euclidean => Metric::Euclidean,
             MetricName::Cosine => Metric::Cosine,
+            MetricName::Precomputed => Metric::Precomputed,
         }
+    }
+
+    fn clusterer(&self) -> Clusterer {
+        let count = |flag: Option<u32>| flag.map(|count| count as usize);
+        let clusterer = Clusterer::default()
+            .method(self.method())
+            .metric(self.metric())
+            .standardize(self.standardize)
+            .neighbors(count(self.neighbors))
+            .outliers(self.outliers)
+            .all_levels(self.levels)
+            .level(count(self.level))
+            .min_size(count(self.min_size))
+            .max_size(count(self.max_size))
+            .seed(self.seed);
+        count(self.clusters).into_iter().fold(clusterer, Clusterer::clusters)
     }
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    let format = args.plot.as_ref().map(Format::from_path).transpose();
-    let format = format.map_err(|error| Usage(format!("--plot: {error}")))?;
+    let clusterer = args.clusterer();
+    clusterer.check_settings().map_err(|fault| Usage(fault.to_string()))?;
     let mut outputs = Outputs::new([&args.path].into_iter().chain(&args.known))?;
     let output = outputs.table(args.output.as_deref())?;
     let report = outputs.optional(args.report.as_deref())?;
-    let plot = outputs.optional(args.plot.as_deref())?;
+    let described = outputs.optional_table(args.describe.as_deref())?;
+    let plot = outputs.plot(args.plot.as_deref())?;
+    let map = outputs.optional(args.map.as_deref())?;
+    map.as_ref().map(check_embedding_format).transpose()?;
 
     let known = LabelFile::read(args.known.as_deref())?;
     let read = read(args)?;
     ResultTable::check(&output, &read.names)?;
-    let clusterer = Clusterer::default().method(args.method()).metric(args.metric());
-    let mut clusterer = clusterer.standardize(args.standardize).seed(args.seed);
-    if let Some(clusters) = args.clusters {
-        clusterer = clusterer.clusters(clusters as usize);
-    }
     let sbm_report::Guides { known, class_names: classes, .. } =
         guides::join(known, None, &read.names)?;
-    if let Some(known) = known {
-        clusterer = clusterer.known(known);
-    }
-
-    let start = Instant::now();
-    let found = clusterer.cluster(&read.points)?;
+    let needs_map = map.is_some() || plot.is_some() && Clusters::needs_map(&read, args.metric());
+    let clusterer = known.into_iter().fold(clusterer.map(needs_map), Clusterer::known);
+    let found = clusterer.cluster_any(&read.points)?;
     let clusters = Clusters {
         read: &read,
         found: &found,
@@ -141,20 +197,42 @@ pub fn run(args: &Args) -> Result<()> {
         standardize: args.standardize,
         seed: args.seed,
     };
-    summarise(args, &clusters, start.elapsed().as_secs_f64());
+    summarise(args, &clusters);
 
-    if let Some((plot, format)) = plot.zip(format) {
-        plot.save(&clusters.picture(classes.as_ref())?.render(format)?)?;
+    let mut table = ResultTable::new(&read.names, found.partition())
+        .confidence(found.confidence())
+        .class_names(classes.as_ref())
+        .order(&read.order);
+    if args.sample_pairs.is_none() {
+        table = table.shares("outlier", found.outlier_scores());
     }
+    table.levels(if args.levels { found.levels() } else { &[] }).write(output)?;
     if let Some(report) = report {
         report.save(format!("{:#}\n", clusters.report()).as_bytes())?;
     }
-    let table = ResultTable::new(&read.names, found.partition()).confidence(found.confidence());
-    Ok(table.class_names(classes.as_ref()).write(output)?)
+    if let Some((output, places)) = map.zip(found.map()) {
+        write_embedding_in_order(output, &read.names, places, &read.order)?;
+    }
+    let page = match plot {
+        Some((output, Plot::Picture(format))) => {
+            output.save(&clusters.picture(classes.as_ref())?.render(format)?).map(|()| None)?
+        }
+        page => page.map(|page| page.0),
+    };
+    if described.is_some() || page.is_some() {
+        let graph = found.graph()?;
+        let named = Named::new(&clusters, &graph, &read.names, classes.as_ref())?;
+        described.map(|output| named.describe(args.levels, output)).transpose()?;
+        if let Some(output) = page {
+            output.save(named.page(&page_title(&args.path))?.as_bytes())?;
+        }
+    }
+    Ok(())
 }
 
 fn read(args: &Args) -> Result<NamedPoints> {
     let reader = PointReader::default().table(args.table.options()).sheet(args.table.sheet.clone());
+    let reader = reader.square(args.metric() == Metric::Precomputed);
     let read = reader.columns(args.columns.clone()).id(args.id.clone()).read(&args.path);
     let read = read.map_err(|error| {
         with_hint(error, |kind| {
@@ -164,7 +242,8 @@ fn read(args: &Args) -> Result<NamedPoints> {
     tracing::info!("read {} points ({read})", read.names.len());
     read.notes.iter().for_each(|note| tracing::info!("note: {note}"));
     if !args.standardize
-        && let Some([(narrow, least), (wide, most)]) = points::uneven_scales(read.points.view())
+        && args.metric() == Metric::Euclidean
+        && let Some([(narrow, least), (wide, most)]) = points::uneven_scales(&read.points)
     {
         let (narrow, wide, ratio) = (&read.columns[narrow], &read.columns[wide], most / least);
         tracing::info!(
@@ -174,31 +253,19 @@ fn read(args: &Args) -> Result<NamedPoints> {
     Ok(read)
 }
 
-fn summarise(args: &Args, clusters: &Clusters, seconds: f64) {
-    let found = clusters.found;
-    let (sizes, supported) = (found.partition().sizes(), found.supported_clusters());
-    let listed: Vec<String> =
-        sizes.iter().take(Clusters::MOST_LISTED).map(usize::to_string).collect();
-    let (listed, more) =
-        (listed.join(", "), if sizes.len() > Clusters::MOST_LISTED { ", ..." } else { "" });
-    match sizes.len() {
-        1 if supported == 1 => {
-            tracing::info!("no structure: the points form one cluster ({seconds:.2} s)")
-        }
-        1 => tracing::info!("1 cluster of {listed} points ({seconds:.2} s)"),
-        count => tracing::info!("{count} clusters of {listed}{more} points ({seconds:.2} s)"),
-    }
+fn summarise(args: &Args, clusters: &Clusters) {
+    let (found, supported) = (clusters.found, clusters.found.supported_clusters());
+    clusters.summary().iter().for_each(|line| tracing::info!("{line}"));
     if args.known.is_none() && args.clusters.is_some_and(|asked| asked as usize != supported) {
         tracing::info!("note: without -k the number of clusters would be {supported}");
     }
-    match clusters.unassigned() {
+    let unplaced = found.outlier_scores().iter().filter(|score| score.is_nan()).count();
+    match if args.sample_pairs.is_some() { clusters.unassigned() } else { unplaced } {
         0 => {}
         count if args.known.is_some() => tracing::info!(
             "note: no known label reaches {count} points; a larger -k gives them clusters of their own"
         ),
-        count => {
-            tracing::info!("note: {count} points have no cluster: a zero vector has no direction")
-        }
+        count => tracing::info!("note: {count} points are zero vectors, which have no direction"),
     }
     if !found.converged() {
         tracing::warn!("the method was cut off before it came to rest");

@@ -35,9 +35,9 @@ fn under_any_cap_a_command_ends_in_a_result_or_a_refusal() {
 #[test]
 fn an_allocation_that_no_estimate_foresaw_is_a_refusal() {
     let folder = Folder::new();
-    let header = "{'descr': '|u1', 'fortran_order': False, 'shape': (20000, 1000), }\n";
+    let header = "{'descr': '|u1', 'fortran_order': False, 'shape': (40000, 1000), }\n";
     let start = [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes()];
-    folder.write("p.npy", [start.concat(), vec![1; 20_000_000]].concat());
+    folder.write("p.npy", [start.concat(), vec![1; 40_000_000]].concat());
     assert!(is_refused(&folder, 150_000, "cluster p.npy"));
 }
 

@@ -1,31 +1,36 @@
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 use sbm_core::random::mix;
-use sbm_core::{KnownLabels, UNASSIGNED};
+use sbm_core::{Partition, UNASSIGNED};
 use sbm_neighbors::Neighbors;
 
 use super::Error;
 
+/// A point is compared with about this many others at most, which keeps the time linear.
+const MOST_CANDIDATES: usize = 16_384;
+
+/// The coordinates of the points of a [`Cloud`]. A sparse matrix of distances gives none.
+pub(super) type Places = Option<Array2<f32>>;
+
 /// The distinct points, numbered by their positions in [`Neighbors`].
 ///
 /// A point's copies would crowd out all its other neighbours, so they are counted instead.
+#[derive(Debug, Clone, PartialEq)]
 pub(super) struct Cloud {
-    pub points: Array2<f32>,
     pub copies: Vec<u32>,
     pub neighbors: Neighbors,
+    /// The number of coordinates, or `usize::MAX`.
+    pub columns: usize,
     /// The point of each input row, or [`UNASSIGNED`] for a row without a place.
-    point_of_row: Vec<u32>,
+    pub point_of_row: Vec<u32>,
 }
 
 impl Cloud {
-    pub fn new(rows: Array2<f32>) -> Result<Self, Error> {
-        let (count, limit) = (rows.nrows(), u32::MAX as usize - 1);
-        if count > limit {
-            return Err(sbm_core::Error::TooLarge { what: "points", count, limit }.into());
-        }
-        let (values, dimension) = (rows.as_slice().unwrap_or_default(), rows.ncols());
+    pub fn new(rows: Array2<f32>, neighbors: usize) -> Result<(Self, Places), Error> {
+        let (count, columns) = rows.dim();
+        let values = rows.as_slice().unwrap_or_default();
         let bits = |row: u32| {
-            values[row as usize * dimension..][..dimension].iter().map(|value| value.to_bits())
+            values[row as usize * columns..][..columns].iter().map(|value| value.to_bits())
         };
         // Sorting by a hash also makes the result independent of the order of the rows.
         let hash = |row| bits(row).fold(0, |hash, bits| mix(0, hash ^ u64::from(bits))) as u32;
@@ -39,8 +44,8 @@ impl Cloud {
         let runs: Vec<_> = sorted.chunk_by(|a, b| a.0 == b.0 && bits(a.1).eq(bits(b.1))).collect();
 
         let distinct = select(rows.view(), &runs, |run| run[0].1);
-        let neighbors = Neighbors::search(distinct.view())?;
-        let points = select(distinct.view(), neighbors.rows(), |&run| run);
+        drop(rows);
+        let neighbors = Neighbors::search_with(distinct.view(), neighbors, MOST_CANDIDATES)?;
         let (mut point_of_row, mut copies) = (vec![UNASSIGNED; count], vec![0; runs.len()]);
         for (point, &run) in neighbors.rows().iter().enumerate() {
             copies[point] = runs[run as usize].len() as u32;
@@ -48,26 +53,23 @@ impl Cloud {
                 .iter()
                 .for_each(|&(_, row)| point_of_row[row as usize] = point as u32);
         }
-        Ok(Self { points, copies, neighbors, point_of_row })
+        let places = select(distinct.view(), neighbors.rows(), |&run| run);
+        Ok((Self { copies, neighbors, columns, point_of_row }, Some(places)))
     }
 
     pub fn len(&self) -> usize {
         self.copies.len()
     }
 
-    pub fn squared_distance(&self, a: u32, b: u32) -> f32 {
-        squared_distance(self.points.view(), a as usize, b as usize)
-    }
-
-    /// The known class of each point; the least, where its copies disagree.
-    pub fn classes(&self, known: &KnownLabels) -> Vec<u32> {
-        let mut classes = vec![UNASSIGNED; self.len()];
-        for (row, class) in known.partition().assigned() {
-            if let Some(slot) = classes.get_mut(self.point_of_row[row] as usize) {
-                *slot = class.min(*slot);
+    /// The label of each point; the least, where its copies disagree.
+    pub fn per_point(&self, rows: &Partition) -> Vec<u32> {
+        let mut labels = vec![UNASSIGNED; self.len()];
+        for (row, label) in rows.assigned() {
+            if let Some(slot) = labels.get_mut(self.point_of_row[row] as usize) {
+                *slot = label.min(*slot);
             }
         }
-        classes
+        labels
     }
 
     /// Gives each input row the value of its point.

@@ -1,12 +1,12 @@
 use linfa::{Float, ParamGuard};
 use ndarray::{ArrayBase, ArrayView2, Data, Ix2};
-use sbm_core::{KnownLabels, Partition, UNASSIGNED};
+use sbm_core::{Coordinates, KnownLabels, Partition};
+use sprs::CsMatView;
 
 use super::affinity::Affinity;
-use super::cloud::{Cloud, squared_distance};
 use super::goal::Goal;
-use super::space::Space;
-use super::{Clustering, Error, Metric, PairSampler, density, smoothing, triplet};
+use super::judge::{Example, Judge};
+use super::{Clustering, Error, Metric, density};
 
 /// How points are clustered.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -41,10 +41,17 @@ pub struct Clusterer(CheckedClusterer);
 /// A [`Clusterer`] whose settings fit each other, as linfa's [`ParamGuard`] hands it out.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct CheckedClusterer {
-    method: Method,
-    metric: Metric,
-    standardize: bool,
-    goal: Goal,
+    pub(super) method: Method,
+    pub(super) metric: Metric,
+    pub(super) standardize: bool,
+    pub(super) goal: Goal,
+    pub(super) neighbors: Option<usize>,
+    pub(super) all_levels: bool,
+    pub(super) level: Option<usize>,
+    pub(super) min_size: Option<usize>,
+    pub(super) max_size: Option<usize>,
+    pub(super) outliers: bool,
+    pub(super) map: bool,
 }
 
 impl Clusterer {
@@ -84,11 +91,65 @@ impl Clusterer {
         self
     }
 
-    /// The seed of the methods that draw random numbers. [`Method::Density`] draws none.
+    /// The neighbours of each point, 15 by default and at least 5. More give smoother borders.
+    #[must_use]
+    pub fn neighbors(mut self, neighbors: impl Into<Option<usize>>) -> Self {
+        self.0.neighbors = neighbors.into();
+        self
+    }
+
+    /// Whether to find every level, and not only the default one.
+    #[must_use]
+    pub fn all_levels(mut self, all_levels: bool) -> Self {
+        self.0.all_levels = all_levels;
+        self
+    }
+
+    /// Gives this level, where 1 is the coarsest.
+    #[must_use]
+    pub fn level(mut self, level: impl Into<Option<usize>>) -> Self {
+        self.0.level = level.into();
+        self
+    }
+
+    /// Merges smaller clusters into their likeliest neighbour. Those with none are left without a cluster.
+    #[must_use]
+    pub fn min_size(mut self, min_size: impl Into<Option<usize>>) -> Self {
+        self.0.min_size = min_size.into();
+        self
+    }
+
+    /// Splits larger clusters, along the levels and further where it must.
+    #[must_use]
+    pub fn max_size(mut self, max_size: impl Into<Option<usize>>) -> Self {
+        self.0.max_size = max_size.into();
+        self
+    }
+
+    /// Whether [outliers](Clustering::outlier_scores) are left without a cluster.
+    #[must_use]
+    pub fn outliers(mut self, outliers: bool) -> Self {
+        self.0.outliers = outliers;
+        self
+    }
+
+    /// Whether to make a [map](Clustering::map) in two dimensions too.
+    #[must_use]
+    pub fn map(mut self, map: bool) -> Self {
+        self.0.map = map;
+        self
+    }
+
+    /// The seed of what draws random numbers. [`Method::Density`] draws none.
     #[must_use]
     pub fn seed(mut self, seed: u64) -> Self {
         self.0.goal.seed = seed;
         self
+    }
+
+    /// Fails if the settings do not fit each other: before the points are read, not after.
+    pub fn check_settings(&self) -> Result<(), Error> {
+        self.check_ref().map(drop)
     }
 
     /// Clusters the rows of `points`. Results repeat at any thread count.
@@ -100,7 +161,35 @@ impl Clusterer {
         &self,
         points: &ArrayBase<impl Data<Elem = F>, Ix2>,
     ) -> Result<Clustering, Error> {
-        Ok(self.check_ref()?.run(points.view())?.1)
+        Ok(self.check_ref()?.run(&points.view())?.1)
+    }
+
+    /// The same for a sparse matrix, in time linear in its entries.
+    pub fn cluster_sparse<F: Float>(&self, points: CsMatView<F>) -> Result<Clustering, Error> {
+        let by_rows = points.is_csc().then(|| points.to_csr());
+        Ok(self.check_ref()?.run(&by_rows.as_ref().map_or(points, |rows| rows.view()))?.1)
+    }
+
+    /// The same for points of any kind, as `sbm-io` reads them.
+    pub fn cluster_any(&self, points: &Coordinates) -> Result<Clustering, Error> {
+        match points {
+            Coordinates::Single(rows) => self.cluster(rows),
+            Coordinates::Double(rows) => self.cluster(rows),
+            Coordinates::Sparse(rows) => self.cluster_sparse(rows.view()),
+        }
+    }
+
+    /// What `cargo xtask judge` learns from. The `judge` decides which borders are merged, or else the `truth`.
+    #[doc(hidden)]
+    pub fn borders(
+        &self,
+        points: ArrayView2<f32>,
+        truth: &Partition,
+        judge: Option<&Judge>,
+    ) -> Result<Vec<Example>, Error> {
+        let cloud = self.0.cloud(&points)?.1;
+        let truth = Partition::new(cloud.per_point(truth));
+        Ok(density::examples(&Affinity::new(cloud), &truth, judge))
     }
 }
 
@@ -109,63 +198,40 @@ impl ParamGuard for Clusterer {
     type Error = Error;
 
     fn check_ref(&self) -> Result<&CheckedClusterer, Error> {
-        self.0.goal.check().map(|()| &self.0)
+        let own = &self.0;
+        let shapes = [own.level, own.min_size, own.max_size];
+        let is_sampled = matches!(own.method, Method::SampledPairs(_));
+        let is_fixed = own.goal.clusters.is_some()
+            || own.goal.known.is_some()
+            || own.method != Method::Density;
+        let is_precomputed = own.metric == Metric::Precomputed;
+        let faults = [
+            (own.neighbors.is_some_and(|count| count < 5), "a point needs at least 5 neighbours"),
+            (shapes.contains(&Some(0)), "levels and sizes start at 1"),
+            (
+                own.min_size > own.max_size.or(Some(usize::MAX)),
+                "the least size must not exceed the greatest",
+            ),
+            (
+                own.level.is_some() && own.max_size.is_some(),
+                "a level cannot be chosen together with a greatest size",
+            ),
+            (
+                is_fixed && shapes != [None; 3],
+                "a level or a limit on size needs the density method, without a number of clusters or known labels",
+            ),
+            (
+                is_sampled && (own.outliers || own.neighbors.is_some() || is_precomputed),
+                "sampled pairs take no neighbours, outliers or precomputed distances",
+            ),
+            (is_precomputed && own.standardize, "precomputed distances cannot be standardized"),
+        ];
+        let fault = faults.into_iter().find(|fault| fault.0);
+        fault.map_or_else(|| own.goal.check().map(|()| own), |fault| Err(Error::Settings(fault.1)))
     }
 
     fn check(self) -> Result<CheckedClusterer, Error> {
-        self.0.goal.check().map(|()| self.0)
+        self.check_ref()?;
+        Ok(self.0)
     }
-}
-
-impl CheckedClusterer {
-    pub(super) fn run<F: Float>(
-        &self,
-        points: ArrayView2<F>,
-    ) -> Result<(Space, Clustering), Error> {
-        let space = Space::fit(points, self.metric, self.standardize)?;
-        let placed = space.place(points);
-        let found = match self.method {
-            Method::SampledPairs(comparisons) => {
-                let sampler = PairSampler { comparisons, goal: self.goal.clone() };
-                let closeness = |a, b| -squared_distance(placed.view(), a, b);
-                sampler.measure(placed.nrows(), |a, b| {
-                    Ok(Some(closeness(a, b)).filter(|c| !c.is_nan()))
-                })?
-            }
-            _ => self.on_graph(&Cloud::new(placed)?, points.nrows())?,
-        };
-        Ok((space, found))
-    }
-
-    fn on_graph(&self, cloud: &Cloud, rows: usize) -> Result<Clustering, Error> {
-        let wanted = self.goal.count(rows, cloud.len())?;
-        let known = self.goal.known.as_ref();
-        let classes = known.map_or(Vec::new(), |known| cloud.classes(known));
-        let affinity = Affinity::new(cloud);
-        let (mut found, supported) = density::cluster(&affinity, wanted);
-        let clusters = found.community_count();
-        if known.is_some() {
-            found = density::spread(&affinity, &with_new_classes(&classes, &found)?);
-        }
-        let mut converged = true;
-        if self.method == Method::Triplet && clusters > 1 {
-            (found, converged) =
-                triplet::cluster(&affinity, &found, clusters, &classes, self.goal.seed)?;
-        }
-        let (labels, confidence) = smoothing::smooth(&affinity, &found, &classes);
-        let partition = Partition::new(cloud.per_row(&labels, UNASSIGNED));
-        let confidence = cloud.per_row(&confidence, 0.0);
-        Ok(Clustering { partition, confidence, supported, converged }.numbered(known))
-    }
-}
-
-/// Adds as classes those clusters of `found` that it has beyond the known `classes`.
-fn with_new_classes(classes: &[u32], found: &Partition) -> Result<Vec<u32>, Error> {
-    let known = Partition::new(classes.to_vec());
-    let found = found.canonical().aligned_with(&known)?;
-    let seeds = classes.iter().zip(found.labels()).map(|(&class, &cluster)| {
-        let is_new = class == UNASSIGNED && cluster as usize >= known.community_count();
-        if is_new { cluster } else { class }
-    });
-    Ok(seeds.collect())
 }

@@ -30,6 +30,33 @@ pub enum Error {
     /// A similarity function returned NaN or infinity.
     #[error("the similarity of items {0} and {1} is not finite")]
     BadSimilarity(usize, usize),
+    /// Two settings do not fit each other, or one is out of range.
+    #[error("{0}")]
+    Settings(&'static str),
+    /// There is no such level, or the limits on size could not be applied.
+    #[error(transparent)]
+    Levels(#[from] crate::Error),
+    /// A matrix of distances is not square.
+    #[error("a matrix of distances must be square, but this has {rows} rows and {columns} columns")]
+    NotSquare {
+        /// Its rows.
+        rows: usize,
+        /// Its columns.
+        columns: usize,
+    },
+    /// A distance is negative, or that of a point to itself is not zero.
+    #[error("row {}, column {} holds {value}, but distances are not negative, and are 0 on the diagonal; for similarities, pass their greatest less each", .row + 1, .column + 1)]
+    NotADistance {
+        /// Its row, from 0.
+        row: usize,
+        /// Its column, from 0.
+        column: usize,
+        /// What it holds.
+        value: f64,
+    },
+    /// The principal components could not be found.
+    #[error(transparent)]
+    Components(#[from] linfa_linalg::LinalgError),
     /// The points or the known labels are malformed.
     #[error(transparent)]
     Input(#[from] sbm_core::Error),

@@ -23,23 +23,30 @@ mod affinity;
 mod cloud;
 mod clusterer;
 mod clustering;
+mod columns;
+mod components;
 mod density;
+mod distances;
 mod error;
 mod goal;
+mod map;
+mod matrix;
 mod model;
+mod outliers;
 mod pair_places;
 mod pairs;
-mod projection;
+mod search;
 mod smoothing;
 mod space;
 mod triplet;
 
 pub use clusterer::{CheckedClusterer, Clusterer, Method};
 pub use clustering::Clustering;
+#[doc(hidden)]
+pub use density::judge;
 pub use error::Error;
 pub use model::Model;
 pub use pairs::PairSampler;
-pub use projection::project;
 pub use space::{Metric, uneven_scales};
 
 #[cfg(test)]

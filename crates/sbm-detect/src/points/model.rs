@@ -33,10 +33,12 @@ impl<F: Float, D: Data<Elem = F>, T> Fit<ArrayBase<D, Ix2>, T, Error> for Checke
     type Object = Model;
 
     fn fit(&self, dataset: &DatasetBase<ArrayBase<D, Ix2>, T>) -> Result<Model, Error> {
-        let (space, clustering) = self.run(dataset.records.view())?;
-        let points = space.place(dataset.records.view());
+        let (space, clustering) = self.run(&dataset.records.view())?;
+        let space =
+            space.ok_or(Error::Settings("precomputed distances cannot place a new point"))?;
+        let points = space.place(&dataset.records.view());
         let members =
-            placed_rows(&points).filter_map(|row| Some((row, clustering.partition.get(row)?)));
+            placed_rows(&points).filter_map(|row| Some((row, clustering.partition().get(row)?)));
         let (rows, labels): (Vec<_>, _) = members.unzip();
         Ok(Model { space, members: points.select(Axis(0), &rows), labels, clustering })
     }
@@ -44,11 +46,14 @@ impl<F: Float, D: Data<Elem = F>, T> Fit<ArrayBase<D, Ix2>, T, Error> for Checke
 
 impl<F: Float, D: Data<Elem = F>> PredictInplace<ArrayBase<D, Ix2>, Array1<usize>> for Model {
     fn predict_inplace(&self, points: &ArrayBase<D, Ix2>, clusters: &mut Array1<usize>) {
-        let points = self.space.place(points.view());
+        *clusters = Array1::from_elem(points.nrows(), usize::MAX);
+        if points.ncols() != self.space.columns() {
+            return;
+        }
+        let points = self.space.place(&points.view());
         let rows: Vec<usize> = placed_rows(&points).collect();
         let nearest =
             sbm_neighbors::nearest(self.members.view(), points.select(Axis(0), &rows).view());
-        *clusters = Array1::from_elem(points.nrows(), usize::MAX);
         for (row, member) in rows.into_iter().zip(nearest.unwrap_or_default()) {
             clusters[row] = self.labels[member as usize] as usize;
         }
@@ -63,7 +68,7 @@ impl<F: Float, D: Data<Elem = F>>
     Transformer<&ArrayBase<D, Ix2>, Result<Array1<Option<usize>>, Error>> for Clusterer
 {
     fn transform(&self, points: &ArrayBase<D, Ix2>) -> Result<Array1<Option<usize>>, Error> {
-        let partition = self.cluster(points)?.partition;
-        Ok((0..points.nrows()).map(|row| Some(partition.get(row)? as usize)).collect())
+        let found = self.cluster(points)?;
+        Ok((0..points.nrows()).map(|row| Some(found.partition().get(row)? as usize)).collect())
     }
 }

@@ -116,16 +116,14 @@ impl PairSampler {
             None => start,
         };
         if graph.edge_count() == 0 {
-            let confidence = vec![1.0; items];
-            return Ok(Clustering { partition: start, confidence, supported, converged: true }
-                .numbered(known));
+            return Ok(Clustering::flat((start, vec![1.0; items]), known, (supported, true)));
         }
         let marked = Annotated::marks(&graph, |_, _, arc| levels[arc])?;
         let beliefs = BeliefPropagation::default().pattern(Pattern::Roles).known(known);
         let refine::Refined { partition, confidence, converged, .. } =
             beliefs.refine(&marked, &start)?;
         let confidence = confidence.into_iter().map(|sure| sure.max(0.0)).collect();
-        Ok(Clustering { partition, confidence, supported, converged }.numbered(known))
+        Ok(Clustering::flat((partition, confidence), known, (supported, converged)))
     }
 
     /// Distinct pairs, each with its lesser item first, in rising order.

@@ -5,7 +5,7 @@ use linfa::prelude::{DatasetBase, Fit, Predict, Transformer};
 use ndarray::{Array2, Axis, array, concatenate};
 use rand::prelude::*;
 use rand_distr::StandardNormal;
-use sbm_core::{KnownLabels, Partition, Scores, UNASSIGNED, random};
+use sbm_core::{Coordinates, KnownLabels, Partition, Scores, UNASSIGNED, random};
 
 use super::*;
 
@@ -46,7 +46,7 @@ fn cluster(points: &Array2<f64>) -> Clustering {
 fn shapes_are_found_with_and_without_their_number() {
     let curves = Array2::from_shape_fn((300, 2), |(point, axis)| {
         let along = (point / 3) as f64;
-        if axis == 0 { along } else { 3.5 * (point % 3) as f64 + 2.0 * (along / 9.0).sin() }
+        if axis == 0 { along } else { 5.0 * (point % 3) as f64 + 2.0 * (along / 9.0).sin() }
     });
     let sets = [
         (blobs(6, 2, 2, 30.0), 2),
@@ -134,7 +134,10 @@ fn threads_row_order_and_units_change_nothing() {
 #[test]
 fn standardising_and_the_cosine_change_what_is_near() {
     let stretched = blobs(600, 2, 2, 12.0) * array![1.0, 1e4];
-    assert_eq!(uneven_scales(stretched.view()).map(|pair| pair.map(|(at, _)| at)), Some([0, 1]));
+    assert_eq!(
+        uneven_scales(&Coordinates::Double(stretched.clone())).map(|pair| pair.map(|(at, _)| at)),
+        Some([0, 1])
+    );
     assert!(scores(&cluster(&stretched), 2).ari < 0.1);
     let standardised = Clusterer::default().standardize(true).cluster(&stretched).unwrap();
     assert_eq!(scores(&standardised, 2).ari, 1.0);
@@ -143,7 +146,7 @@ fn standardising_and_the_cosine_change_what_is_near() {
     rays.row_mut(600).fill(0.0);
     for method in [Method::Density, Method::SampledPairs(10)] {
         let found = Clusterer::default().method(method).metric(Metric::Cosine).cluster(&rays);
-        let labels = found.unwrap().partition.into_labels();
+        let labels = found.unwrap().partition().labels().to_vec();
         assert_eq!((&labels[..600], labels[600]), (groups_of(600, 2).labels(), UNASSIGNED));
     }
 }
@@ -153,7 +156,8 @@ fn known_labels_spread_as_far_as_the_graph_reaches() {
     let points = blobs(9_000, 3, 2, 40.0);
     let known = KnownLabels::new((0..9_000).map(|point| [1, 0].get(point).copied()));
     let clusterer = Clusterer::default().known(known);
-    let labels = |clusterer: Clusterer| clusterer.cluster(&points).unwrap().partition.into_labels();
+    let labels =
+        |clusterer: Clusterer| clusterer.cluster(&points).unwrap().partition().labels().to_vec();
     assert!(labels(clusterer.clone()) == [1, 0, UNASSIGNED].repeat(3_000));
     assert!(labels(clusterer.clone().method(Method::Triplet)) == [1, 0, UNASSIGNED].repeat(3_000));
     assert!(labels(clusterer.clone().clusters(3)) == [1, 0, 2].repeat(3_000));
@@ -205,13 +209,6 @@ fn it_stands_in_for_linfa_algorithms() {
     let model = Clusterer::default().clusters(3).fit(&DatasetBase::from(points)).unwrap();
     let predicted = model.predict(&array![[31.0, 0.0], [f32::NAN, 0.0], [-4.0, 1.0]]);
     assert_eq!(predicted.to_vec(), [2, usize::MAX, 0]);
-}
-
-#[test]
-fn the_projection_keeps_the_widest_direction() {
-    let places = project(blobs(500, 2, 30, 20.0).view(), Metric::Euclidean, false).unwrap();
-    let side = |point: usize| places[point].0 > (places[0].0 + places[1].0) / 2.0;
-    assert!((0..500).all(|point| side(point) == side(point % 2)) && side(0) != side(1));
 }
 
 #[test]

@@ -79,7 +79,9 @@ fn normalised_cut(affinity: &Affinity, found: &Partition, clusters: usize) -> f3
     found.assigned().for_each(|(_, cluster)| sums[cluster as usize].0 = 0.0);
     for (point, cluster) in found.assigned() {
         let (leaving, all) = &mut sums[cluster as usize];
-        for (&target, weight) in affinity.targets(point).iter().zip(affinity.arcs(point).weights) {
+        for (&target, weight) in
+            affinity.targets(point).iter().zip(affinity.weights(point).iter().copied())
+        {
             *leaving += if found[target as usize] == cluster { 0.0 } else { weight };
             *all += weight;
         }

@@ -39,6 +39,16 @@ impl Levels {
         Ok(all)
     }
 
+    /// With this `level`, from 1, as the answer, if one is given.
+    pub fn at(self, level: Option<usize>) -> Result<Self, Error> {
+        match level {
+            Some(level) if level > self.all.len() => {
+                Err(Error::NoSuchLevel { level, levels: self.all.len() })
+            }
+            _ => Ok(Self { answer: level.map_or(self.answer, |level| level - 1), ..self }),
+        }
+    }
+
     /// Drops each level that the next one towards the answer repeats.
     pub fn distinct(mut self) -> Self {
         let key = |level: &Partition| (level.occupied(), level.assigned().count());

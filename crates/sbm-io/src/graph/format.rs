@@ -112,7 +112,7 @@ impl fmt::Display for Format {
 
 impl Format {
     /// `None` for a table, which may be an edge list or a matrix.
-    pub(super) fn of_text(start: &[u8], extension: &str) -> Result<Option<Self>, ErrorKind> {
+    pub(crate) fn of_text(start: &[u8], extension: &str) -> Result<Option<Self>, ErrorKind> {
         let start = start[..start.len().min(1 << 16)].trim_ascii_start().to_ascii_lowercase();
         let holds = |word: &[u8]| memmem::find(&start, word).is_some();
         let content = lines(&start)

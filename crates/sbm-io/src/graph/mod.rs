@@ -21,6 +21,7 @@ mod npz;
 mod pajek;
 mod reading;
 mod sink;
+pub(crate) mod sparse;
 mod weight;
 mod xml;
 

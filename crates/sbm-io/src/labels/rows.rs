@@ -132,8 +132,7 @@ impl Collected {
         }
         let columns = columns(header, rows, width)?;
         let side = find_named(header, &[SIDE]).filter(|side| !columns.contains(side));
-        let level =
-            |level| header.iter().position(|title| *title == level_column(level).as_bytes());
+        let level = |level| find_named(header, &[&plain_name(level_column(level).as_bytes())]);
         let levels: Vec<usize> =
             (1..).map_while(level).filter(|at| !columns.contains(at)).collect();
         self.levels = vec![Vec::new(); levels.len()];

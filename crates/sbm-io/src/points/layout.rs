@@ -1,8 +1,9 @@
 //! Which columns of a table hold the coordinates and the ids, and how its rows become points.
 
-use ndarray::{Array2, Axis};
+use ndarray::Axis;
+use sbm_core::Coordinates;
 
-use super::{NamedPoints, PointReader};
+use super::{NamedPoints, PointReader, selected};
 use crate::Names;
 use crate::error::{ErrorKind, Result, malformed, quoted};
 use crate::names::Texts;
@@ -89,6 +90,11 @@ impl PointReader {
 }
 
 impl Layout {
+    /// That of an array or a matrix.
+    pub fn plain(width: usize, id: Option<usize>, columns: Vec<usize>) -> Self {
+        Self { dialect: Dialect::BLANKS, header: Vec::new(), width, id, columns, guarded: false }
+    }
+
     /// The coordinates, the ids and the count of comments.
     pub fn parse(&self, block: &Block) -> Result<(Vec<f64>, Texts, usize)> {
         let (mut values, mut ids) = (Vec::new(), Texts::default());
@@ -129,19 +135,25 @@ impl Layout {
         Ok((values, ids, rows.comments))
     }
 
-    /// Puts the rows in the order of their ids.
-    pub fn finish(&self, mut points: Array2<f64>, ids: Option<Texts>) -> Result<NamedPoints> {
-        let name = |column| column_name(&self.header, column);
-        let mut names = Names::numbered(points.nrows());
+    /// Puts the rows in the order of their ids, and the columns too if the points are `square`.
+    pub fn finish(
+        &self,
+        mut points: Coordinates,
+        ids: Option<Texts>,
+        square: bool,
+    ) -> Result<NamedPoints> {
+        let (name, (count, width)) = (|column| column_name(&self.header, column), points.dim());
+        let (mut names, mut order) = (Names::numbered(count), Vec::from_iter(0..count as u32));
         if let Some(ids) = ids {
             let repeated =
                 |id: Vec<u8>| ErrorKind::Columns(format!("two rows have the id {}", quoted(&id)));
-            let places;
-            (names, places) = Names::sorted(&ids).map_err(repeated)?;
-            if !places.is_sorted() {
-                let mut rows = vec![0; places.len()];
-                places.iter().enumerate().for_each(|(row, &place)| rows[place as usize] = row);
-                points = points.select(Axis(0), &rows).as_standard_layout().into_owned();
+            (names, order) = Names::sorted(&ids).map_err(repeated)?;
+            let rows = inverse(order.iter().map(|&place| Some(place as usize))).unwrap_or_default();
+            points = selected(points, Axis(0), &rows);
+            if square && count == width {
+                let titled =
+                    self.columns.iter().map(|&column| names.position(self.header.get(column)?));
+                points = selected(points, Axis(1), &inverse(titled).unwrap_or(rows));
             }
         }
         let mut used = vec![false; self.width];
@@ -149,6 +161,15 @@ impl Layout {
         let unused = (0..self.width).filter(|&column| !used[column]).map(name);
         let notes = Vec::from_iter(unused_note(unused));
         let columns = self.columns.iter().copied().map(name).collect();
-        Ok(NamedPoints { points, names, columns, id: self.id.map(name), notes })
+        Ok(NamedPoints { points, names, order, columns, id: self.id.map(name), notes })
     }
+}
+
+/// Which item has each place, if each has one of its own.
+fn inverse(places: impl ExactSizeIterator<Item = Option<usize>>) -> Option<Vec<usize>> {
+    let mut items = vec![None; places.len()];
+    for (item, place) in places.enumerate() {
+        *items.get_mut(place?)? = Some(item);
+    }
+    items.into_iter().collect()
 }

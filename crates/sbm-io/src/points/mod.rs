@@ -5,14 +5,16 @@ mod layout;
 use std::fmt;
 use std::path::Path;
 
-use ndarray::Array2;
-use sbm_core::Embedding;
+use ndarray::{Array2, Axis, ShapeBuilder};
+use rayon::prelude::*;
+use sbm_core::{Coordinates, Embedding};
 
 use crate::content::{Choices, Content};
 use crate::error::{Error, ErrorKind, Result, malformed, quoted};
+use crate::graph::{Format, sparse};
 use crate::names::Texts;
 use crate::npy::Array;
-use crate::text::{Dialect, Row, Sample, Tally, Text, counts_from, is_integer, is_total, listed};
+use crate::text::{Row, Sample, Tally, Text, counts_from, is_integer, is_total, listed};
 use crate::{Column, Labels, Names, TableOptions, row_names_path};
 use layout::Layout;
 
@@ -21,9 +23,11 @@ use layout::Layout;
 #[non_exhaustive]
 pub struct NamedPoints {
     /// A row of finite coordinates for each name.
-    pub points: Array2<f64>,
+    pub points: Coordinates,
     /// The ids in rising order or, without an id column, the row numbers from 0.
     pub names: Names,
+    /// For each row of the file, its place among those.
+    pub order: Vec<u32>,
     /// What each coordinate is called in messages: its name in quotes, or `column 3`.
     pub columns: Vec<String>,
     /// Likewise the id column, if there is one.
@@ -32,13 +36,15 @@ pub struct NamedPoints {
     pub notes: Vec<String>,
 }
 
-/// Reads points from a text table, Parquet, a workbook or a `.npy` array.
+/// Reads points from a text table, Parquet, a workbook, a `.npy` array, or a sparse matrix in
+/// SciPy's `.npz` or Matrix Market.
 #[derive(Debug, Clone, Default)]
 pub struct PointReader {
     table: TableOptions,
     sheet: Option<String>,
     columns: Vec<Column>,
     id: Option<Column>,
+    square: bool,
 }
 
 impl PointReader {
@@ -63,6 +69,12 @@ impl PointReader {
         Self { id: column.into(), ..self }
     }
 
+    /// Says that the columns stand for the same points as the rows, as in a matrix of distances. They then
+    /// follow the rows' order: by their titles if those are the ids, and else by position.
+    pub fn square(self, square: bool) -> Self {
+        Self { square, ..self }
+    }
+
     /// Reads the points at `path`.
     ///
     /// Fails on a missing or non-numeric cell, with its line and column, and on a repeated id.
@@ -71,11 +83,9 @@ impl PointReader {
         let content =
             Content::open(path.as_ref(), Choices { sheet: self.sheet.as_deref(), positions });
         let read = content.and_then(|content| match content {
-            Content::Text(text) => self.read_text(text),
-            Content::Array(array) => self.read_array(&array),
-            Content::Sparse(_) => {
-                Err(malformed("points come from a table or a dense array").into())
-            }
+            Content::Text(text) if !is_matrix_market(&text) => self.read_text(text),
+            Content::Array(array) => self.read_array(array),
+            content => self.read_sparse(content),
         });
         read.map_err(|error| error.in_file(path.as_ref()))
     }
@@ -85,7 +95,7 @@ impl PointReader {
         Ok(found.collect::<Result<Vec<_>, _>>()?.concat())
     }
 
-    fn read_array(&self, array: &Array) -> Result<NamedPoints> {
+    fn read_array(&self, array: Array) -> Result<NamedPoints> {
         let (rows, width) = match array.shape[..] {
             _ if array.len() == 0 => return Err(ErrorKind::Empty("points").into()),
             [rows] => (rows, 1),
@@ -102,17 +112,39 @@ impl PointReader {
             columns.extend((0..width).filter(|&column| Some(column) != id));
         }
         let value = |row: usize, column: usize| array.number(array.place(row, column));
-        let points =
-            Array2::from_shape_fn((rows, columns.len()), |(row, at)| value(row, columns[at]));
-        if let Some(at) = points.iter().position(|value| !value.is_finite()) {
-            let (row, column) = (at / columns.len() + 1, columns[at % columns.len()] + 1);
+        let fault = |row| {
+            columns.iter().find(|&&at| !value(row, at).is_finite()).map(|at| (row + 1, at + 1))
+        };
+        if let Some((row, column)) =
+            (0..rows).into_par_iter().with_min_len(1024).find_map_first(fault)
+        {
             return Err(
                 malformed(format!("row {row}, column {column} is not a finite number")).into()
             );
         }
         let ids = id.map(|id| (0..rows).map(|row| value(row, id).to_string()).collect());
-        Layout { dialect: Dialect::BLANKS, header: Vec::new(), width, id, columns, guarded: false }
-            .finish(points, ids)
+        let shape = (rows, width).set_f(array.fortran_order);
+        let points = match array.fits_single() {
+            true => Array2::from_shape_vec(shape, array.into_values(|value| value as f32))
+                .map(Coordinates::Single),
+            false => Array2::from_shape_vec(shape, array.into_values(|value| value))
+                .map(Coordinates::Double),
+        };
+        let points = selected(points.map_err(malformed)?, Axis(1), &columns);
+        Layout::plain(width, id, columns).finish(points, ids, self.square)
+    }
+
+    fn read_sparse(&self, content: Content) -> Result<NamedPoints> {
+        if self.id.is_some() || !self.columns.is_empty() {
+            return Err(malformed("a sparse matrix has no columns to choose from").into());
+        }
+        let points = sparse::read(content)?;
+        let width = points.cols();
+        Layout::plain(width, None, (0..width).collect()).finish(
+            Coordinates::Sparse(points),
+            None,
+            false,
+        )
     }
 
     fn read_text(&self, mut text: Text) -> Result<NamedPoints> {
@@ -143,11 +175,27 @@ impl PointReader {
         let total = take_total(&mut values, &mut ids, layout.columns.len());
         let shape = (values.len() / layout.columns.len(), layout.columns.len());
         let points = Array2::from_shape_vec(shape, values).map_err(malformed)?;
-        let mut read = layout.finish(points, layout.id.map(|_| ids))?;
+        let mut read =
+            layout.finish(Coordinates::Double(points), layout.id.map(|_| ids), self.square)?;
         read.notes.extend(total);
         text.skipped.comments += comments;
         read.notes.extend(text.skipped.notes());
         Ok(read)
+    }
+}
+
+fn is_matrix_market(text: &Text) -> bool {
+    matches!(Format::of_text(text.start(), ""), Ok(Some(Format::MatrixMarket)))
+}
+
+/// These rows or columns of dense `points`, in this order.
+fn selected(points: Coordinates, axis: Axis, picks: &[usize]) -> Coordinates {
+    let all = 0..<[usize; 2]>::from(points.dim())[axis.0];
+    match points {
+        _ if all.eq(picks.iter().copied()) => points,
+        Coordinates::Single(rows) => Coordinates::Single(rows.select(axis, picks)),
+        Coordinates::Double(rows) => Coordinates::Double(rows.select(axis, picks)),
+        sparse => sparse,
     }
 }
 
@@ -196,7 +244,10 @@ pub fn read_embedding(path: impl AsRef<Path>) -> Result<(Names, Embedding)> {
         rows = Some((0..names.len()).map(|node| listed.partition().get(node)).collect());
         read.names = names;
     }
-    let embedding = Embedding::new(read.points.mapv(|value| value as f32));
+    let embedding = Embedding::new(match read.points {
+        Coordinates::Single(rows) => rows,
+        other => other.to_dense().mapv(|value| value as f32),
+    });
     let embedding = embedding.map_err(|error| Error::from(error).in_file(path.as_ref()))?;
     Ok((read.names, rows.iter().fold(embedding, |stored, rows| stored.select(rows))))
 }

@@ -13,6 +13,8 @@ use crate::error::{ErrorKind, Result, malformed, quoted};
 #[derive(Debug, Clone, Default)]
 pub struct Table<'a> {
     pub(super) columns: Vec<(String, Values<'a>)>,
+    /// The cells of each row, or empty if they are in order.
+    pub(super) order: &'a [u32],
 }
 
 /// The cells of a column.
@@ -73,11 +75,17 @@ impl<'a> Table<'a> {
         }
     }
 
+    #[inline]
+    pub(super) fn place(&self, row: usize) -> usize {
+        place(self.order, row)
+    }
+
     pub(super) fn rows(&self) -> usize {
         self.columns.first().map_or(0, |column| column.1.len())
     }
 
     pub(super) fn check(&self, extension: &str) -> Result<()> {
+        check_order(self.order, self.rows())?;
         for (_, values) in &self.columns {
             Error::check_length("cells", self.rows(), values.len())?;
             values.names().map_or(Ok(()), |names| check_names(extension, names))?;
@@ -105,7 +113,7 @@ impl<'a> Table<'a> {
         out.write_all(&header)?;
         Ok(write_rows(out, self.rows(), 16, |row, text| {
             for (_, values) in &self.columns {
-                match values.cell(row) {
+                match values.cell(self.place(row)) {
                     Cell::Name(names, at) => push_name(names, at, separator, text),
                     Cell::Text(cell) => push_text(cell.as_bytes(), separator, text),
                     other => other.push_number(text),
@@ -116,6 +124,16 @@ impl<'a> Table<'a> {
             text.push(b'\n');
         })?)
     }
+}
+
+#[inline]
+pub(super) fn place(order: &[u32], row: usize) -> usize {
+    order.get(row).map_or(row, |&place| place as usize)
+}
+
+pub(super) fn check_order(order: &[u32], rows: usize) -> Result<(), Error> {
+    let valid = order.iter().filter(|&&place| (place as usize) < rows).count();
+    if order.is_empty() { Ok(()) } else { Error::check_length("places of rows", rows, valid) }
 }
 
 pub(super) fn check_names(extension: &str, names: &Names) -> Result<(), ErrorKind> {

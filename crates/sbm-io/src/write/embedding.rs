@@ -8,6 +8,7 @@ use sbm_core::Embedding;
 
 use super::Values;
 use super::cells::{push_name, push_number, separator, start, write_rows};
+use super::columns::{check_order, place};
 use super::{Output, format};
 use crate::Names;
 use crate::error::Result;
@@ -15,12 +16,26 @@ use crate::error::Result;
 /// Writes `.npy`, as 32-bit rows in the order of `names`, or else a table with the columns `node`,
 /// `x0`, `x1` and so on: with commas for `.csv`, with tabs for `.tsv`. No digit is lost.
 pub fn write_embedding(output: Output, names: &Names, embedding: &Embedding) -> Result<()> {
+    write_embedding_in_order(output, names, embedding, &[])
+}
+
+/// As [`write_embedding`], with the node of each row given by `order`, unless that is empty.
+pub fn write_embedding_in_order(
+    output: Output,
+    names: &Names,
+    embedding: &Embedding,
+    order: &[u32],
+) -> Result<()> {
     check_embedding_format(&output)?;
     let names = &*names.ids();
     output.complete(|out| {
         sbm_core::Error::check_length("rows", names.len(), embedding.node_count())?;
         let (rows, extension) = (embedding.view(), out.extension());
+        check_order(order, names.len())?;
         if extension == "npy" {
+            let sorted = (!order.is_empty())
+                .then(|| embedding.select(&order.iter().copied().map(Some).collect::<Vec<_>>()));
+            let rows = sorted.as_ref().map_or(rows, Embedding::view);
             return Ok(rows.write_npy(out).map_err(|error| match error {
                 WriteNpyError::Io(error) => error,
                 other => io::Error::other(other),
@@ -30,7 +45,8 @@ pub fn write_embedding(output: Output, names: &Names, embedding: &Embedding) -> 
         let columns: Vec<_> = (0..rows.ncols()).map(|at| format!("x{at}")).collect();
         out.write_all(&start("node", separator, || Values::Names(names).has_formula()))?;
         writeln!(out, "{}", columns.join(&char::from(separator).to_string()))?;
-        Ok(write_rows(out, names.len(), 12 * rows.ncols(), |node, text| {
+        Ok(write_rows(out, names.len(), 12 * rows.ncols(), |row, text| {
+            let node = place(order, row);
             push_name(names, node, separator, text);
             for &value in rows.row(node) {
                 text.push(separator);

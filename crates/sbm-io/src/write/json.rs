@@ -26,7 +26,7 @@ pub(super) fn write(table: &Table, out: &mut Output) -> io::Result<()> {
         text.extend((row > 0).then_some(b','));
         for (key, (_, values)) in keys.iter().zip(&table.columns) {
             text.extend(key.as_bytes());
-            push(values.cell(row), text);
+            push(values.cell(table.place(row)), text);
         }
         text.push(b'}');
     })?;

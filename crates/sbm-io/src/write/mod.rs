@@ -14,7 +14,10 @@ mod xml;
 pub(crate) use cells::{GUARDED_START, push_quoted, unguarded};
 pub use columns::{Table, Values};
 pub use edges::{check_edges_format, write_edge_table, write_edges};
-pub use embedding::{check_embedding_format, row_names_path, write_embedding, write_row_names};
+pub use embedding::{
+    check_embedding_format, row_names_path, write_embedding, write_embedding_in_order,
+    write_row_names,
+};
 pub use output::Output;
 pub use table::{Mark, ResultTable, name_new_classes, write_labels};
 pub(crate) use table::{SIDE, level_column};

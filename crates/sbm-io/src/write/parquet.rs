@@ -41,7 +41,7 @@ pub(super) fn write(table: &Table, out: &mut Output) -> Result<()> {
                 .next_column()?
                 .ok_or_else(|| ParquetError::General("a column is missing".into()))?;
             let rows = start..table.rows().min(start + GROUP_ROWS);
-            let cell = |row| table.columns[at].1.cell(row);
+            let cell = |row| table.columns[at].1.cell(table.place(row));
             match field.get_physical_type() {
                 Physical::BYTE_ARRAY => {
                     fill::<ByteArrayType>(column, rows, |row| match cell(row) {

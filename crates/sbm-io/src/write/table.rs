@@ -26,6 +26,7 @@ pub struct ResultTable<'a> {
     confidence: Option<&'a [f32]>,
     runner_up: Option<(&'a Partition, &'a [f32])>,
     further: Vec<(String, Values<'a>)>,
+    order: &'a [u32],
     pub(super) graph: Option<&'a Graph>,
     pub(super) annotations: Option<&'a Annotations>,
     pub(super) marks: Option<&'a [Mark]>,
@@ -52,6 +53,7 @@ impl<'a> ResultTable<'a> {
             confidence: Some(&[]),
             runner_up: None,
             further: Vec::new(),
+            order: &[],
             graph: None,
             annotations: None,
             marks: None,
@@ -78,6 +80,17 @@ impl<'a> ResultTable<'a> {
     pub fn column(mut self, name: impl Into<String>, partition: &'a Partition) -> Self {
         self.further.push((name.into(), Values::Groups(partition, None)));
         self
+    }
+
+    /// Adds a column with a number from 0 to 1 for each node. NaN gives an empty cell.
+    pub fn shares(mut self, name: impl Into<String>, shares: &'a [f32]) -> Self {
+        self.further.push((name.into(), Values::Shares(shares)));
+        self
+    }
+
+    /// Sets the node of each row. By default they are in the order of their names.
+    pub fn order(self, order: &'a [u32]) -> Self {
+        Self { order, ..self }
     }
 
     /// Adds the columns `level_1`, `level_2` and so on.
@@ -149,7 +162,10 @@ impl<'a> ResultTable<'a> {
             }
             _ => (name.clone(), *values),
         };
-        let table = Table { columns: usual.chain(self.further.iter().map(further)).collect() };
+        let table = Table {
+            columns: usual.chain(self.further.iter().map(further)).collect(),
+            order: self.order,
+        };
         output.complete(|out| match Self::holds_graph(out) {
             true => self.write_graph(&table, out),
             false => table.write_to(out),

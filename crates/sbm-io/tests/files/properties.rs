@@ -81,7 +81,7 @@ proptest! {
     #[test]
     fn a_number_reads_as_the_standard_library_reads_it(numbers in vec("[0-9]{0,9}\\.[0-9]{1,9}", 50)) {
         let read = PointReader::default().read(&save("p", numbers.join("\n")).path)?;
-        prop_assert!(read.points.into_iter().eq(numbers.iter().map(|text| text.parse::<f64>().unwrap())));
+        prop_assert!(read.points.to_dense().into_iter().eq(numbers.iter().map(|text| text.parse::<f64>().unwrap())));
     }
 
     #[test]
@@ -108,7 +108,7 @@ fn read_every_way(name: &str, content: &[u8]) {
         assert!(read.graph.edge_count() > 0 && read.graph.node_count() == read.names.len());
     }
     if let Ok(read) = PointReader::default().read(&file.path) {
-        assert_eq!(read.points.nrows(), read.names.len());
+        assert_eq!(read.points.dim().0, read.names.len());
     }
     if let Ok(labels) = Labels::read(&file.path) {
         assert_eq!(labels.matched(labels.names()).missing, 0);

@@ -79,7 +79,7 @@ fn point_files_of_every_shape_give_the_same_points() {
     for content in tables.map(|text| text.as_bytes().to_vec()).into_iter().chain(arrays) {
         let shown = String::from_utf8_lossy(&content);
         assert_eq!(
-            points(&content).expect(&shown).points,
+            points(&content).expect(&shown).points.to_dense(),
             array![[1.5, -2.], [3., 4.25], [0.5, 6.]],
             "{shown}"
         );
@@ -87,7 +87,7 @@ fn point_files_of_every_shape_give_the_same_points() {
     assert_eq!(texts(&points(tables[5]).unwrap().names), ["2", "9", "10"]);
     let chosen = PointReader::default().columns(["LABEL", "1"].map(Column::from));
     assert_eq!(
-        chosen.read(&save("p", tables[5]).path).unwrap().points,
+        chosen.read(&save("p", tables[5]).path).unwrap().points.to_dense(),
         array![[0., 1.5], [0., 3.], [1., 0.5]]
     );
 }

@@ -217,12 +217,15 @@ fn points_come_from_columns_or_from_lists() {
     let expected = array![[1.5, -2.0], [0.1, 4.0]];
     let dated = "optional double a; optional double b; optional int32 day (DATE);";
     let flat = save("p", parquet(dated, &["1.5 0.1", "-2 4", "19000 19001"]));
-    assert_eq!(PointReader::default().read(&flat.path).unwrap().points, expected);
+    assert_eq!(PointReader::default().read(&flat.path).unwrap().points.to_dense(), expected);
     let fields = format!("optional int64 id; {}", list("double", "vector"));
     let listed = save("p", parquet(&fields, &["8 7", "0.1+4 1.5+-2"]));
     for reader in [PointReader::default(), PointReader::default().columns(["vector".into()])] {
         let read = reader.read(&listed.path).unwrap();
-        assert_eq!((&read.points, texts(&read.names)), (&expected, vec!["7".into(), "8".into()]));
+        assert_eq!(
+            (&read.points.to_dense(), texts(&read.names)),
+            (&expected, vec!["7".into(), "8".into()])
+        );
     }
     for (lists, cause) in [("1+2 3 4+5", "line 2: column 2"), ("1+2 - 4+5", "row 2 is empty")] {
         let file = save("p", parquet(&list("double", "vector"), &[lists]));
@@ -286,7 +289,7 @@ fn a_workbook_is_read_as_its_table() {
     }
     let points = save("p", workbook(&["x,y\n1.5,2\n3,4"]));
     assert_eq!(
-        PointReader::default().read(&points.path).unwrap().points,
+        PointReader::default().read(&points.path).unwrap().points.to_dense(),
         array![[1.5, 2.0], [3.0, 4.0]]
     );
 }
@@ -321,7 +324,10 @@ fn a_named_index_is_an_end_only_if_it_holds_nodes() {
 
     let points = save("p", table(["1 2", "3 4", "90 70"]));
     let read = PointReader::default().read(&points.path).unwrap();
-    assert_eq!((read.points, read.id.unwrap()), (array![[2., 4.], [1., 3.]], "\"key\"".into()));
+    assert_eq!(
+        (read.points.to_dense(), read.id.unwrap()),
+        (array![[2., 4.], [1., 3.]], "\"key\"".into())
+    );
 }
 
 #[test]

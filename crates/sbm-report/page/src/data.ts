@@ -5,8 +5,10 @@ export interface Overview {
   summary: string[];
   nodes: number;
   edges: number;
-  /** What one group is called, and several. */
-  noun: [string, string];
+  /** What one group is called, and several, and one of their members. */
+  noun: [string, string, string];
+  /** The nodes have places of their own. Discs may then overlap, and none is relative to its parent. */
+  isScatter: boolean;
   level: number;
   topLevelGroups: number;
   classes: string[] | null;

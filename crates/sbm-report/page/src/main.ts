@@ -8,9 +8,12 @@ import { type Item, Tree, WHOLE } from "./tree";
 
 async function main(): Promise<void> {
   const tree = new Tree(await unpack<MapData>(byId("map-data")));
-  const { title, nodes, edges } = tree.overview;
+  const { title, noun, edges } = tree.overview;
   document.title = byId("title").textContent = title;
-  byId("counts").textContent = `${counted(nodes, "node")}, ${counted(edges, "edge")}`;
+  byId("counts").textContent = `${tree.members(WHOLE)}, ${counted(edges, "edge")}`;
+  const query = byId<HTMLInputElement>("query");
+  query.placeholder = query.ariaLabel = `Find a ${noun[2]} by name`;
+  byId("hint").textContent = `Click a ${noun[0].toLowerCase()} to open it. Scroll to zoom.`;
   const go = (item: Item, note?: string): void => {
     map.show(item);
     panel.show(item);

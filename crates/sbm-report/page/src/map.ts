@@ -52,7 +52,7 @@ export class MapView {
   private frame(milliseconds: number): void {
     const { tree, focus, canvas } = this;
     const [first, end] = focus.tier < 0 ? tree.range(focus, 0) : [focus.index, focus.index + 1];
-    const margin = focus.tier === tree.nodeTier ? 14 : 1.08;
+    const margin = focus.tier === tree.nodeTier ? 14 : tree.overview.isScatter ? 1.25 : 1.08;
     let [left, right, top, bottom] = [1, -1, 1, -1];
     for (let index = first; index < end; index++) {
       const { x, y, radius } = tree.circle({ tier: Math.max(focus.tier, 0), index });
@@ -97,7 +97,7 @@ export class MapView {
     const facts =
       item.tier === tree.nodeTier
         ? counted(tree.nodes.degree[item.index], "edge")
-        : [counted(tree.size(item), "node"), ...tree.levels[item.tier].central[item.index]].join(", ");
+        : [tree.members(item), ...tree.levels[item.tier].central[item.index]].join(", ");
     byId("hint").textContent = `${tree.title(item)}: ${facts}`;
   }
 

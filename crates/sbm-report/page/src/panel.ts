@@ -42,7 +42,7 @@ export class Panel {
     byId("facts").replaceChildren(...this.facts().map((fact) => make("li", fact)));
     const first = isNode ? Infinity : tree.partsTier(item);
     const tiers = [...tree.levels.keys(), tree.nodeTier].filter((tier) => tier >= Math.min(first, tree.overview.level) && tier > item.tier);
-    const label = (tier: number): string => (tier === tree.nodeTier ? "nodes" : `${tree.overview.noun[1]}${tree.levels.length > 1 ? ` of level ${tier + 1}` : ""}`);
+    const label = (tier: number): string => (tier === tree.nodeTier ? `${tree.overview.noun[2]}s` : `${tree.overview.noun[1]}${tree.levels.length > 1 ? ` of level ${tier + 1}` : ""}`);
     this.choice.replaceChildren(...tiers.map((tier) => new Option(label(tier), String(tier))));
     const tier = item.tier < tree.overview.level ? tree.overview.level : first;
     [this.choice.value, byId("choice").hidden] = [String(tier), tiers.length < 2];
@@ -69,7 +69,7 @@ export class Panel {
       return [[this.link(home, tree.title(home)), confidence < 0 ? "" : `, with confidence ${percent(confidence)}`], [counted(tree.nodes.degree[index], "edge")]];
     }
     const { inside, confidence, central, closest } = tree.levels[tier];
-    const facts: Cell[][] = [[counted(tree.size(this.item), "node")]];
+    const facts: Cell[][] = [[tree.members(this.item)]];
     if (central[index].length > 0) facts.push([`central members: ${central[index].join(", ")}`]);
     if (inside[index] >= 0) facts.push([`${percent(inside[index])} of its members' edges stay inside`]);
     if (confidence[index] >= 0) facts.push([`mean confidence ${percent(confidence[index])}`]);
@@ -83,14 +83,14 @@ export class Panel {
     const weights = tier === tree.nodeTier ? tree.nodes.degree : tree.levels[tier].size;
     const order = Uint32Array.from({ length: end - first }, (_, place) => first + place).sort((a, b) => weights[b] - weights[a]);
     const missing = tree.size(this.item) - order.reduce((sum, index) => sum + tree.size({ tier, index }), 0);
-    const leftOut = missing > 0 ? `To keep the page small, it leaves out ${count(missing)} of these nodes.` : "";
+    const leftOut = missing > 0 ? `To keep the page small, it leaves out ${count(missing)} of these ${tree.overview.noun[2]}s.` : "";
     if (tier === tree.nodeTier) {
       const row = (index: number): Cell[] => [this.link({ tier, index }), count(weights[index]), percent(tree.nodes.confidence[index])];
-      return { columns: ["Node", "#Edges", "#Confidence"], length: order.length, row: (place) => row(order[place]), leftOut };
+      return { columns: ["Name", "#Edges", "#Confidence"], length: order.length, row: (place) => row(order[place]), leftOut };
     }
     const { inside, central } = tree.levels[tier];
     const row = (index: number): Cell[] => [this.link({ tier, index }), count(weights[index]), percent(inside[index]), central[index].join(", ")];
-    return { columns: [tree.overview.noun[0], "#Nodes", "#Inside", "Central members"], length: order.length, row: (place) => row(order[place]), leftOut };
+    return { columns: [tree.overview.noun[0], "#Size", "#Inside", "Central members"], length: order.length, row: (place) => row(order[place]), leftOut };
   }
 
   private neighbours(): Table {

@@ -1,6 +1,5 @@
 /** One frame of the map: which discs are open, and how they are drawn. */
 
-import { counted } from "./dom";
 import { type Circle, type Item, type Tree, WHOLE, same } from "./tree";
 
 /** A community opens by itself once each of its parts would have about this radius, in pixels. */
@@ -39,11 +38,13 @@ export class Scene {
     private readonly view: View,
     private readonly focus: Item,
   ) {
-    this.open(WHOLE);
+    if (tree.overview.isScatter) this.scatter();
+    else this.open(WHOLE);
   }
 
   /** The deepest item that is drawn at this pixel. */
   at(x: number, y: number): Item {
+    if (this.tree.overview.isScatter) return this.nearest(x, y);
     const covers = (shown: Shown): boolean => Math.hypot(shown.x - x, shown.y - y) <= shown.radius + 2;
     return [...this.groups, ...this.nodes.values()].filter(covers).at(-1)?.item ?? WHOLE;
   }
@@ -51,7 +52,8 @@ export class Scene {
   draw(pen: CanvasRenderingContext2D): void {
     const { tree } = this;
     pen.clearRect(0, 0, this.view.width, this.view.height);
-    for (const group of this.groups) {
+    const { isScatter } = tree.overview;
+    for (const group of isScatter ? [] : this.groups) {
       const isResult = group.item.tier === tree.overview.level;
       pen.fillStyle = pen.strokeStyle = tree.color(group.item);
       trace(pen, group);
@@ -62,13 +64,18 @@ export class Scene {
       if (group.radius > 4) pen.stroke();
     }
     this.drawLinks(pen);
-    this.drawEdges(pen);
-    pen.globalAlpha = 1;
-    for (const node of this.nodes.values()) {
-      pen.fillStyle = tree.color(node.item);
-      trace(pen, node);
-      pen.fill();
+    this.drawEdges(pen, isScatter && this.nodes.size > FEW_NODES ? -1 : MOST_EDGES);
+    const [first, end] = tree.range(isScatter && this.focus.tier < tree.nodeTier ? this.focus : WHOLE, tree.nodeTier);
+    for (const [index, node] of this.nodes) {
+      [pen.fillStyle, pen.globalAlpha] = [tree.color(node.item), first <= index && index < end ? 1 : 0.2];
+      if (node.radius < 1.5) {
+        pen.fillRect(node.x - node.radius, node.y - node.radius, 2 * node.radius, 2 * node.radius);
+      } else {
+        trace(pen, node);
+        pen.fill();
+      }
     }
+    pen.globalAlpha = 1;
     this.drawLabels(pen);
   }
 
@@ -77,6 +84,35 @@ export class Scene {
     const size = radius * view.scale;
     const drawn = item.tier === tree.nodeTier ? Math.min(LARGEST_NODE, Math.max(1, size * tree.overview.nodeShare)) : size;
     return { item, x: view.x + x * view.scale, y: view.y + y * view.scale, radius: drawn, isOpen: false };
+  }
+
+  /** Every node in view, and the tags of the groups that the focus holds. */
+  private scatter(): void {
+    const { tree, view, focus } = this;
+    const isInView = ({ x, y }: Shown): boolean => x > -LARGEST_NODE && y > -LARGEST_NODE && x < view.width + LARGEST_NODE && y < view.height + LARGEST_NODE;
+    for (let index = 0; index < tree.nodes.name.length; index++) {
+      const shown = this.place({ tier: tree.nodeTier, index });
+      if (isInView(shown)) this.nodes.set(index, shown);
+    }
+    const inner = focus.tier < tree.overview.level || focus.tier === tree.nodeTier ? tree.nodeTier : tree.partsTier(focus);
+    const [holder, tier] = inner < tree.nodeTier ? [focus, inner] : [WHOLE, tree.overview.level];
+    const [first, end] = tree.range(holder, tier);
+    for (let index = first; index < Math.min(end, first + MOST_LABELS); index++) {
+      if (tree.levels[tier].number[index] >= 0) this.groups.push({ ...this.place({ tier, index }), isOpen: true });
+    }
+  }
+
+  /** The nearest node if its name shows or its group is open, and else its group. */
+  private nearest(x: number, y: number): Item {
+    const { tree, focus } = this;
+    let [best, least]: [Shown | null, number] = [null, 2 * LARGEST_NODE];
+    for (const node of this.nodes.values()) {
+      const distance = Math.hypot(node.x - x, node.y - y);
+      if (distance < least) [best, least] = [node, distance];
+    }
+    if (!best) return WHOLE;
+    const isOpen = focus.tier === tree.nodeTier || (same(tree.ancestor(best.item, focus.tier), focus) && tree.partsTier(focus) === tree.nodeTier);
+    return isOpen ? best.item : tree.parent(best.item);
   }
 
   private open(parent: Item): void {
@@ -118,12 +154,12 @@ export class Scene {
   }
 
   /** Those among the nodes in view, and all those of the chosen node. */
-  private drawEdges(pen: CanvasRenderingContext2D): void {
+  private drawEdges(pen: CanvasRenderingContext2D, most: number): void {
     const { tree, focus } = this;
     const [friends, enemies, chosen] = [new Path2D(), new Path2D(), new Path2D()];
     let drawn = 0;
     for (const [node, own] of this.nodes) {
-      if (drawn > MOST_EDGES) break;
+      if (drawn > most) break;
       for (const { other, isEnmity } of tree.edges(node)) {
         const end = other > node ? this.nodes.get(other) : undefined;
         if (end) line(isEnmity ? enemies : friends, own, end);
@@ -150,7 +186,14 @@ export class Scene {
     [pen.font, pen.textAlign, pen.textBaseline, pen.lineJoin] = ["12px system-ui, sans-serif", "center", "middle", "round"];
     [pen.fillStyle, pen.strokeStyle, pen.lineWidth] = [INK, "#fffc", 3];
     const weight = (node: Shown): number => (same(node.item, focus) ? Infinity : tree.nodes.degree[node.item.index]);
-    const nodes = [...this.nodes.values()].filter((node) => node.radius > 2 || same(node.item, focus));
+    if (tree.overview.isScatter) {
+      const plain = pen.font;
+      pen.font = "bold 14px system-ui, sans-serif";
+      for (const { item, x, y } of this.groups.splice(0)) this.write(pen, [cut(tree.tag(item))], x, y);
+      pen.font = plain;
+    }
+    const isRoomy = !tree.overview.isScatter || this.nodes.size <= FEW_NODES;
+    const nodes = [...this.nodes.values()].filter((node) => (isRoomy && node.radius > 2) || same(node.item, focus));
     for (const { item, x, y, radius } of nodes.sort((a, b) => weight(b) - weight(a)).slice(0, MOST_LABELS)) {
       const name = [cut(tree.name(item))];
       if (!this.write(pen, name, x, y + radius + 8)) this.write(pen, name, x, y - radius - 7);
@@ -158,7 +201,7 @@ export class Scene {
     const closed = this.groups.filter((group) => !group.isOpen && group.radius > 10);
     for (const { item, x, y, radius } of closed.sort((a, b) => b.radius - a.radius).slice(0, MOST_LABELS)) {
       const central = tree.levels[item.tier].central[item.index].slice(0, 2).map(cut);
-      const lines = [cut(tree.tag(item)), ...central, counted(tree.size(item), "node")];
+      const lines = [cut(tree.tag(item)), ...central, tree.members(item)];
       const fits = (): boolean => Math.hypot(widest(pen, lines), LINE_HEIGHT * lines.length) < 2.2 * radius;
       while (lines.length > 0 && !fits()) lines.pop();
       this.write(pen, lines, x, y);

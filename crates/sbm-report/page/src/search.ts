@@ -35,9 +35,10 @@ export function addSearch(tree: Tree, go: (item: Item, note?: string) => void): 
     const node = { tier: tree.nodeTier, index: place };
     const [name, number] = [names[place - drawn], communities[place - drawn]];
     const home = place < drawn ? tree.name(tree.ancestor(node, tree.overview.level)) : tree.communityName(number);
-    const note = `The node ${name} ${number < 0 ? "has no community" : `is in community ${home}`}. It is not drawn.`;
+    const group = tree.overview.noun[0].toLowerCase();
+    const note = `The ${tree.overview.noun[2]} ${name} ${number < 0 ? `has no ${group}` : `is in ${group} ${home}`}. It is not drawn.`;
     const open = (): void => (place < drawn ? choose(node) : choose(tree.community(number) ?? WHOLE, note));
-    return make("li", [link(place < drawn ? tree.name(node) : name, null, open), " ", make("small", [`community ${home}`])]);
+    return make("li", [link(place < drawn ? tree.name(node) : name, null, open), " ", make("small", [`${group} ${home}`])]);
   };
 
   const search = async (): Promise<void> => {

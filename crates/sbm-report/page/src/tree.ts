@@ -1,6 +1,7 @@
 /** The communities and nodes that the page draws, as a tree of discs. */
 
 import type { Discs, Groups, MapData, Nodes, Overview } from "./data";
+import { counted } from "./dom";
 
 /** A community, or in the last tier a node. The whole graph is in tier −1. */
 export interface Item {
@@ -49,7 +50,7 @@ export class Tree {
 
   constructor([overview, levels, nodes]: MapData) {
     [this.overview, this.levels, this.nodes, this.nodeTier] = [overview, levels, nodes, levels.length];
-    for (const { discs } of [...levels, nodes]) this.tiers.push(placed(discs, this.tiers.at(-1)));
+    for (const { discs } of [...levels, nodes]) this.tiers.push(placed(discs, this.tiers.at(-1), overview.isScatter));
     const starts = new Uint32Array(nodes.name.length + 2);
     forEachArc(nodes.edges, (node) => starts[node + 2]++);
     for (let node = 2; node < starts.length; node++) starts[node] += starts[node - 1];
@@ -82,6 +83,11 @@ export class Tree {
 
   size({ tier, index }: Item): number {
     return tier < 0 ? this.overview.nodes : tier === this.nodeTier ? 1 : this.levels[tier].size[index];
+  }
+
+  /** How many nodes `item` has, in words. */
+  members(item: Item): string {
+    return counted(this.size(item), this.overview.noun[2]);
   }
 
   /** The first tier in which `item` has more than one part. */
@@ -124,7 +130,7 @@ export class Tree {
 
   title(item: Item): string {
     if (item.tier < 0 || item.tier === this.nodeTier) return this.name(item);
-    if (this.levels[item.tier].number[item.index] < 0) return "Without a community";
+    if (this.levels[item.tier].number[item.index] < 0) return `Without a ${this.overview.noun[0].toLowerCase()}`;
     return `${this.overview.noun[0]} ${this.name(item)}${this.levels.length > 1 ? ` of level ${item.tier + 1}` : ""}`;
   }
 
@@ -141,14 +147,15 @@ export class Tree {
   }
 }
 
-function placed(discs: Discs, above: Tier | undefined): Tier {
+function placed(discs: Discs, above: Tier | undefined, isScatter: boolean): Tier {
   const { parent, unit } = discs;
   const [x, y, radius] = [0, 1, 2].map(() => new Float64Array(parent.length));
   const starts = new Uint32Array((above?.parent.length ?? 1) + 1);
+  const frame = isScatter ? undefined : above;
   parent.forEach((home, index) => {
-    const scale = (above?.radius[home] ?? 1) / unit;
-    x[index] = (above?.x[home] ?? 0) + scale * discs.x[index];
-    y[index] = (above?.y[home] ?? 0) + scale * discs.y[index];
+    const scale = (frame?.radius[home] ?? 1) / unit;
+    x[index] = (frame?.x[home] ?? 0) + scale * discs.x[index];
+    y[index] = (frame?.y[home] ?? 0) + scale * discs.y[index];
     radius[index] = scale * Math.max(discs.radius[index], 0.5);
     starts[home + 1]++;
   });

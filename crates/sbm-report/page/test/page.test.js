@@ -145,3 +145,18 @@ test("the page of a million nodes is under 10 MB, and finds a node that it does 
     assert.match(await page.textContent("#facts"), new RegExp(`ommunity ${community}\\b`));
   }
 });
+
+test("points are drawn where they lie, and a click opens their cluster and then one of them", async (context) => {
+  const row = (at) => `p${at},${20 * (at % 3) + Math.sqrt(at / 100) * Math.cos(2.4 * at)},${Math.sqrt(at / 100) * Math.sin(2.4 * at)}`;
+  writeFileSync(join(folder, "points.csv"), ["id,x,y", ...Array.from({ length: 900 }, (_, at) => row(at))].join("\n"));
+  const result = run("cluster", "points.csv", "--plot", "points.html");
+  const page = await open(context, "points.html");
+  assert.match(await page.textContent("#counts"), /^900 points/);
+  await page.click("#map");
+  assert.equal(await heading(page), `Cluster ${result.match(/^p1\t(\d+)/m)[1]}`);
+  await picture(page);
+  await page.click("#map");
+  assert.equal(Number((await heading(page)).slice(1)) % 3, 1);
+  await find(page, "p899");
+  assert.equal(await heading(page), "p899");
+});

@@ -1,6 +1,7 @@
 //! A place for every community and node: each community is a disc that holds its parts.
 
 mod pack;
+mod scatter;
 
 use std::cmp::Reverse;
 
@@ -14,6 +15,7 @@ use sbm_plot::Color;
 use crate::Error;
 pub(crate) use pack::Disc;
 use pack::{Item, pack};
+pub(crate) use scatter::around;
 
 /// The pairs of discs that the forces may weigh in one tier, and the least and most discs in a core.
 const EFFORT: (usize, usize, usize) = (1 << 23, 12, 250);
@@ -24,6 +26,8 @@ pub(crate) const NODE_SHARE: f32 = 0.45;
 #[derive(Debug)]
 pub(crate) struct Map {
     pub tiers: Vec<Tier>,
+    /// The nodes have places of their own. Discs may then overlap, and none is relative to its parent.
+    pub is_scatter: bool,
 }
 
 /// Within each parent, the nodes without a community form one group.
@@ -66,7 +70,7 @@ impl Map {
             friends.map(|(other, weight)| (other as u32, weight))
         };
         tiers.push(above.divided(Partition::new((0..nodes as u32).collect()), &areas, links));
-        Ok(Self { tiers })
+        Ok(Self { tiers, is_scatter: false })
     }
 
     pub fn nodes(&self) -> &Tier {

@@ -2,7 +2,6 @@
 
 use rayon::prelude::*;
 use sbm_core::{Graph, UNASSIGNED};
-use sbm_detect::Pattern;
 use sbm_plot::Color;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -10,7 +9,7 @@ use serde_json::{Value, json};
 use crate::map::{Disc, Map, NODE_SHARE};
 use crate::matrix::Matrix;
 use crate::named::shortened;
-use crate::{Error, Named, Profile};
+use crate::{Error, Found, Named, Profile};
 
 const LONGEST_NAME: usize = 300;
 /// An edge is listed at its end of lower degree, which lists at most this many.
@@ -18,8 +17,9 @@ const MOST_EDGES: usize = 200;
 /// A community is drawn for this many times longer than its best connected member.
 const PRECEDENCE: usize = 4;
 
-pub(super) struct Source<'a> {
-    pub named: &'a Named<'a>,
+pub(super) struct Source<'a, F> {
+    pub named: &'a Named<'a, F>,
+    pub confidence: Vec<f32>,
     pub graph: &'a Graph,
     pub map: Map,
     /// By level.
@@ -104,7 +104,7 @@ impl Drawn {
     }
 }
 
-impl Source<'_> {
+impl<F: Found> Source<'_, F> {
     pub fn name(&self, node: u32) -> String {
         shortened(&self.named.node(node), LONGEST_NAME)
     }
@@ -114,10 +114,11 @@ impl Source<'_> {
         let Matrix { firsts, density, top, .. } = Matrix::new(self.graph, found);
         Ok(json!({
             "title": title,
-            "summary": self.named.findings(false)?,
+            "summary": found.sentences(self.graph)?,
             "nodes": self.graph.node_count(),
             "edges": self.graph.edge_count(),
-            "noun": if found.pattern() == Pattern::Roles { ["Role", "roles"] } else { ["Community", "communities"] },
+            "noun": found.nouns(),
+            "isScatter": self.map.is_scatter,
             "level": found.level(),
             "topLevelGroups": self.map.tiers[0].discs.len(),
             "classes": self.named.classes,
@@ -147,7 +148,8 @@ impl Source<'_> {
                 // The first lie in the middle, and can take the room of the others.
                 let discs = family[..count].iter().map(|&group| tier.relative[group as usize]);
                 let reach = discs.clone().map(Disc::reach).fold(0.0, f32::max);
-                let room = Disc { radius: (0.96 / reach).max(1.0), ..Disc::UNIT };
+                let radius = if self.map.is_scatter { 1.0 } else { (0.96 / reach).max(1.0) };
+                let room = Disc { radius, ..Disc::UNIT };
                 shown.extend(
                     family
                         .iter()
@@ -229,9 +231,7 @@ impl Source<'_> {
             discs: Discs::new(drawn.nodes()),
             name: nodes().map(|node| self.name(node as u32)).collect(),
             degree: nodes().map(|node| graph.degree(node)).collect(),
-            confidence: nodes()
-                .map(|node| hundredths(self.named.found.confidence()[node]))
-                .collect(),
+            confidence: nodes().map(|node| hundredths(self.confidence[node])).collect(),
             edges: nodes().flat_map_iter(edges).collect(),
         }
     }
@@ -241,7 +241,8 @@ impl Discs {
     fn new(shown: &[(u32, u32, Disc)]) -> Self {
         // Fewer digits compress better. The smallest disc still has a radius of about four units.
         let least = shown.iter().map(|own| own.2.radius).fold(1.0, f32::min);
-        let unit = (4.0 / least).clamp(100.0, 30_000.0).round();
+        let reach = shown.iter().map(|own| own.2.reach()).fold(1.0, f32::max);
+        let unit = (4.0 / least).clamp(100.0, 30_000.0 / reach.min(100.0)).round();
         let column = |part: fn(Disc) -> f32| {
             shown.iter().map(|own| (unit * part(own.2)).round() as i16).collect()
         };

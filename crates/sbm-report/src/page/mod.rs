@@ -10,7 +10,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use flate2::{Compression, write::GzEncoder};
 
 use crate::map::Map;
-use crate::{Error, Named};
+use crate::{Error, Found, Named};
 use content::Source;
 
 /// What the compressed data may take, which keeps the page under 10 MB.
@@ -20,7 +20,7 @@ const PARTIAL_MAP_BYTES: usize = 2_200_000;
 /// About what a drawn node takes, and an edge. A map that is far too large is not even tried.
 const ROUGH_BYTES: (usize, usize) = (8, 2);
 
-impl Named<'_> {
+impl<F: Found> Named<'_, F> {
     /// The page as HTML, under this `title`. It loads nothing, and stays under 10 MB: of a large graph
     /// it draws the best connected members of each community, and lists as many others as fit for search.
     ///
@@ -32,7 +32,17 @@ impl Named<'_> {
         let levels = self.found.levels();
         let profiles =
             (0..levels.len()).map(|level| self.profiles(level)).collect::<Result<_, _>>()?;
-        let source = Source { named: self, graph, map: Map::new(graph, levels)?, profiles };
+        let map = self
+            .found
+            .places()
+            .map_or_else(|| Map::new(graph, levels), |places| Ok(Map::at(&places, levels)))?;
+        let source = Source {
+            named: self,
+            graph,
+            map,
+            profiles,
+            confidence: self.found.confidence_at(graph, self.found.level())?,
+        };
         let overview = source.overview(title)?;
         let mut thinning = 1;
         let (map, mut others) = loop {
@@ -40,8 +50,9 @@ impl Named<'_> {
                 source.drawn(thinning),
                 if thinning == 1 { MOST_BYTES } else { PARTIAL_MAP_BYTES },
             );
-            if ROUGH_BYTES.0 * drawn.node_count() + ROUGH_BYTES.1 * drawn.edge_count(graph) <= room
-            {
+            let bytes =
+                ROUGH_BYTES.0 * drawn.node_count() + ROUGH_BYTES.1 * drawn.edge_count(graph);
+            if bytes <= room {
                 let map = packed(&(&overview, source.groups(&drawn), source.nodes(&drawn)))?;
                 if map.len() <= room || drawn.node_count() == 0 {
                     break (map, drawn.other_nodes());

@@ -12,7 +12,7 @@ use sbm_report::Named;
 
 use crate::failure::Usage;
 use crate::guides::{self, LabelFile};
-use crate::outputs::{Outputs, Plot};
+use crate::outputs::{Outputs, Plot, page_title};
 use crate::stream_args::{Edges, Size};
 pub use args::Args;
 
@@ -94,13 +94,7 @@ pub fn run(args: &Args) -> Result<()> {
             output.save(&named.picture(args.seed)?.render(format)?)?
         }
         Some((output, Plot::Page)) => {
-            let title = args
-                .graph
-                .path
-                .file_name()
-                .filter(|&name| name != "-")
-                .unwrap_or("Communities".as_ref());
-            output.save(named.page(&title.to_string_lossy())?.as_bytes())?;
+            output.save(named.page(&page_title(&args.graph.path))?.as_bytes())?
         }
         None => {}
     }

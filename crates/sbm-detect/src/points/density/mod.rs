@@ -1,107 +1,210 @@
-//! The default method: merge regions of the neighbour graph from the dense to the sparse, then
-//! undo the merges that crossed a valley or a neck.
+//! The default method: merge regions of the neighbour graph, but not across valleys and necks.
 
 mod bridges;
-mod cores;
-mod evidence;
-mod hierarchy;
+mod examples;
+pub mod judge;
+mod ladder;
 mod level;
+mod lumps;
+mod merging;
+mod moves;
 mod region;
-mod strands;
 
-use sbm_core::{Partition, UNASSIGNED};
-use sbm_neighbors::NEIGHBORS;
+use rayon::prelude::*;
+use sbm_core::Partition;
 
+use super::Error;
 use super::affinity::Affinity;
-use cores::{Cores, SMALLEST_CLUSTER};
-use hierarchy::{Bridge, Hierarchy};
-use level::{Grouping, Level, Points, Regions};
+use super::cloud::Places;
+use crate::search::Levels;
+pub(super) use examples::examples;
+use judge::Judge;
+use ladder::Ladder;
+use merging::{Border, Merging, Pace};
+use region::Region;
 
-/// Coarsening stops at this many regions. The rest are merged one pair at a time, which is slower
-const LEAVES: usize = 4_000;
-const LEAVES_PER_CLUSTER: usize = 8;
-/// Coarsening also stops once a round keeps this share of the regions.
-const STALLED: f64 = 0.8;
+/// A smaller group is a clump of outliers, unless it is a fair share of all the points.
+const SMALLEST_CLUSTER: u32 = 5;
+/// So many copies of one of a few points are a cluster.
+const SMALLEST_PILE: u32 = 4;
 
-/// A cluster for each point, and the number of clusters that the data supports.
-pub(super) fn cluster(affinity: &Affinity, wanted: Option<usize>) -> (Partition, usize) {
-    let (found, supported) = by_evidence(affinity, wanted);
-    let plain = piles(affinity).or_else(|| strands::find(affinity));
-    let Some(plain) = plain.filter(|plain| plain.community_count() > supported) else {
-        return (found, supported);
-    };
-    let (whole, count) = (spread(affinity, plain.labels()), plain.community_count());
-    let fits = wanted.is_none_or(|wanted| wanted == count) && !whole.labels().contains(&UNASSIGNED);
-    (if fits { whole } else { found }, count)
+/// A border stands if its log-odds are above this. It is below 0 because a merge is final, whereas a
+/// border that stands is judged again.
+const BAR: f32 = -0.8;
+const MOST_LENIENCY: f32 = 8.0;
+const LOWEST_BAR: f32 = -25.0;
+/// A cut with less than this share of the weight inside a region is a gulf.
+const GULF: f32 = 1e-3;
+/// What the bar rises by, for each nat of places where chance could have made the only border.
+const DOUBT: f32 = 0.8;
+/// The share of a region's volume that leaves it, above which it is loose, and above which it touches others.
+const LOOSE: f32 = 0.4;
+const TOUCH: f32 = 0.002;
+
+/// What is asked for.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Wanted {
+    Default,
+    AllLevels,
+    Count(usize),
 }
 
-/// Each point on its own, where there is only a handful and each has a cluster's worth of copies.
-fn piles(affinity: &Affinity) -> Option<Partition> {
-    let copies = &affinity.cloud.copies;
-    let piled =
-        copies.len() <= NEIGHBORS && copies.iter().all(|&copies| copies >= SMALLEST_CLUSTER);
-    piled.then(|| Partition::new((0..copies.len() as u32).collect()))
+/// The clusters, and the number of them that the data supports.
+pub(super) fn cluster(
+    affinity: &Affinity,
+    places: &Places,
+    wanted: Wanted,
+) -> Result<(Levels, usize), Error> {
+    let pieces = piles(affinity).map_or_else(|| pieces(affinity, places), Ok)?;
+    let mut ladder = Ladder::new(affinity, places, pieces.clone());
+    if let Wanted::AllLevels = wanted {
+        let levels = ladder.levels()?;
+        let supported = levels.all[levels.answer].community_count();
+        return Ok((levels, supported));
+    }
+    let supported = ladder.merge_weak(1);
+    if let Wanted::Count(count) = wanted {
+        if supported < count {
+            ladder = Ladder::new(affinity, places, at_least(affinity, pieces, count));
+            ladder.merge_weak(count);
+        }
+        ladder.merge_any(count);
+    }
+    Ok((ladder.partition().into(), supported))
 }
 
-fn by_evidence(affinity: &Affinity, wanted: Option<usize>) -> (Partition, usize) {
-    let fewest = wanted.unwrap_or(1).saturating_mul(LEAVES_PER_CLUSTER);
-    let (leaves, leaf_of) = coarsen(&Points { affinity, classes: &[] }, fewest);
-    let mut hierarchy = Hierarchy::new(&leaves);
-    let components: Vec<u32> = (0..leaves.len() as u32).map(|leaf| hierarchy.top(leaf)).collect();
-    let gaps = bridges::find(affinity, |point| components[leaf_of[point as usize] as usize]);
-    let bridges = |number: &dyn Fn(u32) -> u32| {
-        Vec::from_iter(gaps.iter().map(|&[a, b]| {
-            let ends = [a, b].map(|point| number(leaf_of[point as usize]));
-            Bridge { ends, log_length: affinity.log_length(a, b) }
-        }))
-    };
-    hierarchy.cross(bridges(&|leaf| leaf));
-    let Cores { of_leaf, count, supported } = Cores::choose(&hierarchy, affinity.dimension, wanted);
+/// The log-odds that a border is real.
+fn odds(affinity: &Affinity, border: &Border) -> f32 {
+    match is_judged(affinity, border) && !are_strays(border) {
+        true => Judge::FITTED.log_odds(&judge::signs(border, affinity)),
+        false => f32::NEG_INFINITY,
+    }
+}
 
-    // The leaves outside the cores are merged again, now with the cores kept apart.
-    let mut groups = count;
-    let mut own_group = || {
-        groups += 1;
-        groups as u32 - 1
+/// Whether the smaller region is a thin scatter beside the larger, whose points are hardly nearer to each
+/// other than to the border.
+fn are_strays(border: &Border) -> bool {
+    let [own, other] = border.regions.map(|region| region.inside.mean_log_length());
+    10 * u64::from(border.regions[0].size) < u64::from(border.regions[1].size)
+        && own - other > 1.0
+        && border.cut.mean_log_length() - own < 1.0
+}
+
+fn is_judged(affinity: &Affinity, border: &Border) -> bool {
+    border.regions[0].size >= SMALLEST_CLUSTER.min(affinity.cloud.len() as u32 / 4).max(3)
+}
+
+/// Whether the smaller region sends too much of its weight to others to be anything by itself.
+fn is_loose(affinity: &Affinity, border: &Border) -> bool {
+    leniency(affinity) > 0.0 && border.regions[0].outside > LOOSE * border.regions[0].volume()
+}
+
+/// How far below the bar a border may be among lumps. In many dimensions a valley is hard to see, and
+/// most of the classes that people care about have none.
+fn leniency(affinity: &Affinity) -> f32 {
+    (3.0 * (affinity.dimension - 2.5)).clamp(0.0, MOST_LENIENCY)
+}
+
+/// The regions whose borders are real. Those that are lumpy are then built again, with leniency.
+fn pieces(affinity: &Affinity, places: &Places) -> Result<Merging, Error> {
+    let (mut merging, lower) = (Merging::new(affinity, &[], 1), BAR - leniency(affinity));
+    let start = (lower < BAR).then(|| merging.clone());
+    merging.grow(1, |border| odds(affinity, border) < BAR);
+    dispel_chance(affinity, &mut merging);
+
+    let Some(start) = start else { return Ok(merging) };
+    let is_plain = |(members, region): (&Vec<u32>, &Region)| match places {
+        Some(places) => Ok(!lumps::is_lumpy(places, members)?),
+        // Clusters that touch are the only sign then.
+        None => Ok(is_apart(region)),
     };
-    let group_of = of_leaf.iter().map(|&core| if core == UNASSIGNED { own_group() } else { core });
-    let grouping = Grouping::given(group_of.collect(), groups);
-    let mut level = grouping.contract(&leaves);
-    (0..count).for_each(|core| level.regions[core].class = core as u32);
-    let mut grown = Hierarchy::new(&level);
-    grown.cross(bridges(&|leaf| grouping.group_of[leaf as usize]));
-    let numbers: Vec<u32> = grouping.group_of.iter().map(|&group| grown.class(group)).collect();
-    (Partition::new(leaf_of).relabelled(&numbers), supported)
+    let members = merging.partition().members();
+    let are_plain: Vec<bool> =
+        members.par_iter().zip(merging.regions()).map(is_plain).collect::<Result<_, Error>>()?;
+    if are_plain.contains(&false) {
+        merging = start.with_regions(&merging, &are_plain);
+        merging.grow(1, |border| {
+            odds(affinity, border) < if is_loose(affinity, border) { BAR } else { lower }
+        });
+    }
+    Ok(merging)
+}
+
+/// Among many borders chance makes a few look real. So regions that touch no others but each other
+/// become one, unless one of their borders is convincing.
+fn dispel_chance(affinity: &Affinity, merging: &mut Merging) {
+    let (mut doubted, mean_size) =
+        (merging.clone(), affinity.cloud.len() as f32 / merging.count() as f32);
+    doubted.grow(1, |border| {
+        let trials = mean_size / border.regions[0].size as f32;
+        odds(affinity, border) < BAR + DOUBT * trials.ln().max(0.0)
+    });
+    let group = |(region, home): (usize, u32)| {
+        Some(if is_apart(&doubted.regions()[home as usize]) { Ok(home) } else { Err(region) })
+    };
+    merging.join(
+        &Partition::from_keys(merging.homes(&doubted).into_iter().enumerate().map(group)),
+        &[],
+    );
+}
+
+fn is_apart(region: &Region) -> bool {
+    region.outside <= TOUCH * region.volume()
+}
+
+/// The `pieces` if there are `count` of them. Otherwise fainter and fainter borders stand until there are
+/// enough, and the likeliest of those are kept.
+fn at_least(affinity: &Affinity, mut pieces: Merging, count: usize) -> Merging {
+    if pieces.count() >= count {
+        return pieces;
+    }
+    let (fair, mut bar) = (affinity.cloud.len() as f32 / count as f32, BAR);
+    let merit = |border: &Border| match border.regions[0] {
+        // A few points that lie far off together come before a guess.
+        small if small.size > 2 && border.cut.weight < GULF * small.inside.weight => {
+            odds(affinity, border).max(BAR)
+        }
+        // Other crumbs must not take the places of clusters.
+        small => odds(affinity, border).max(LOWEST_BAR) - (fair / small.size as f32).ln().max(0.0),
+    };
+    let start = Merging::new(affinity, &[], count);
+    while pieces.count() < count {
+        bar = (bar - 1.0).min(1.3 * bar);
+        pieces = start.clone();
+        pieces.grow(1, |border| {
+            bar > LOWEST_BAR && is_loose(affinity, border) || merit(border) < bar
+        });
+    }
+    while pieces.step(|border| -merit(border), |_| true, Pace { share: 0.1, fewest: count }) {}
+    pieces
+}
+
+/// Where the distinct points are too few to fill their space, and most rows are copies: a region for each pile of them.
+fn piles(affinity: &Affinity) -> Option<Merging> {
+    let cloud = &affinity.cloud;
+    let is_pile = |point: usize| cloud.copies[point] >= SMALLEST_PILE;
+    let piles = (0..cloud.len()).filter(|&point| is_pile(point)).count();
+    let are_few = cloud.len() <= cloud.columns.clamp(sbm_neighbors::NEIGHBORS, 1000);
+    (are_few && piles > 1 && 2 * piles > cloud.len()).then(|| {
+        let classes =
+            Partition::from_keys((0..cloud.len()).map(|point| is_pile(point).then_some(point)));
+        let mut merging = Merging::new(affinity, classes.labels(), 1);
+        merging.grow(1, |_| true);
+        merging
+    })
 }
 
 /// Spreads the known `classes` over the graph. Components without one stay unassigned.
 pub(super) fn spread(affinity: &Affinity, classes: &[u32]) -> Partition {
-    let (leaves, leaf_of) = coarsen(&Points { affinity, classes }, 1);
-    let mut hierarchy = Hierarchy::new(&leaves);
-    let numbers: Vec<u32> = (0..leaves.len() as u32).map(|leaf| hierarchy.class(leaf)).collect();
-    Partition::new(leaf_of).relabelled(&numbers)
+    let mut merging = Merging::new(affinity, classes, 1);
+    merging.grow(1, |_| true);
+    let numbers: Vec<u32> = merging.regions().iter().map(|region| region.class).collect();
+    merging.partition().relabelled(&numbers)
 }
 
 /// The regions at the moment when merging has left `count` of them, or else the components.
 pub(super) fn regions(affinity: &Affinity, count: usize, classes: &[u32]) -> Partition {
-    let (leaves, leaf_of) = coarsen(&Points { affinity, classes }, count);
-    Partition::new(leaf_of).relabelled(&Hierarchy::new(&leaves).cut(count)).canonical()
-}
-
-/// The coarsest level, which keeps `fewest` regions if there are that many, and each point's region.
-fn coarsen(points: &Points, fewest: usize) -> (Level, Vec<u32>) {
-    let first = next_grouping(points, fewest)
-        .unwrap_or_else(|| Grouping::given((0..points.len() as u32).collect(), points.len()));
-    let (mut level, mut region_of) = (first.contract(points), first.group_of);
-    while let Some(grouping) = next_grouping(&level, fewest) {
-        level = grouping.contract(&level);
-        region_of.iter_mut().for_each(|region| *region = grouping.group_of[*region as usize]);
-    }
-    (level, region_of)
-}
-
-fn next_grouping(level: &impl Regions, fewest: usize) -> Option<Grouping> {
-    let useful = fewest..(STALLED * level.len() as f64) as usize;
-    let grouping = (level.len() > LEAVES).then(|| Grouping::by_attraction(level));
-    grouping.filter(|grouping| useful.contains(&grouping.groups))
+    let mut merging = Merging::new(affinity, classes, count);
+    merging.grow(count, |_| true);
+    merging.partition().canonical()
 }

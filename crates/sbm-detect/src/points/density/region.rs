@@ -7,31 +7,49 @@ use sbm_core::UNASSIGNED;
 /// Sums over a set of arcs.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Bundle {
-    pub weight: f32,
     pub arcs: f32,
+    pub weight: f32,
     pub log_length: f32,
+    /// That at the points which the arcs leave.
+    pub log_spacing: f32,
 }
 
 impl Bundle {
     pub fn mean_log_length(self) -> f32 {
         self.log_length / self.arcs
     }
+
+    pub fn times(self, share: f32) -> Self {
+        let [arcs, weight, log_length, log_spacing] =
+            [self.arcs, self.weight, self.log_length, self.log_spacing].map(|sum| share * sum);
+        Self { arcs, weight, log_length, log_spacing }
+    }
+
+    pub fn mean_log_spacing(self) -> f32 {
+        self.log_spacing / self.arcs
+    }
+}
+
+/// A tally asks only whether a sum is still empty.
+impl PartialEq for Bundle {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.arcs == other.arcs
+    }
 }
 
 impl AddAssign for Bundle {
     #[inline]
     fn add_assign(&mut self, other: Self) {
-        self.weight += other.weight;
         self.arcs += other.arcs;
+        self.weight += other.weight;
         self.log_length += other.log_length;
+        self.log_spacing += other.log_spacing;
     }
 }
 
-#[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Link {
-    pub target: u32,
-    pub bundle: Bundle,
-}
+/// A region that arcs lead to, and those arcs.
+pub(super) type Link = (u32, Bundle);
 
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Region {
@@ -39,28 +57,52 @@ pub(super) struct Region {
     /// The class of its known points, or [`UNASSIGNED`].
     pub class: u32,
     pub inside: Bundle,
-    /// The heaviest of the cuts that were closed to build the region: its cross-section.
-    pub width: f32,
-    /// The most arcs in such a cut.
-    pub girth: f32,
+    /// The weight of the arcs that leave it or arrive.
+    pub outside: f32,
 }
 
 impl Region {
     pub fn new(size: u32, class: u32) -> Self {
-        Self { size, class, inside: Bundle::default(), width: 0.0, girth: 0.0 }
+        Self { size, class, inside: Bundle::default(), outside: 0.0 }
     }
 
     pub fn may_join(&self, other: &Self) -> bool {
         self.class == other.class || self.class == UNASSIGNED || other.class == UNASSIGNED
     }
 
-    /// Takes in `other` across `cut`. The arcs of the cut are not added to [`Region::inside`].
-    pub fn absorb(&mut self, other: &Self, cut: Bundle) {
-        self.size += other.size;
-        self.class = self.class.min(other.class);
-        self.inside += other.inside;
-        self.width = self.width.max(other.width).max(cut.weight);
-        self.girth = self.girth.max(other.girth).max(cut.arcs);
+    /// The sum of its points' degrees.
+    #[inline]
+    pub fn volume(&self) -> f32 {
+        2.0 * self.inside.weight + self.outside
+    }
+}
+
+/// What a region remembers of how it was built.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Past {
+    /// The heaviest of the cuts that were closed: its cross-section.
+    pub width: f32,
+    /// The most arcs in such a cut.
+    pub girth: f32,
+    /// The log spacing in its densest part. Small parts count for less.
+    pub peak: f32,
+}
+
+impl Past {
+    pub const NONE: Self = Self { width: 0.0, girth: 0.0, peak: f32::INFINITY };
+
+    pub fn joined(self, other: Self, cut: Bundle) -> Self {
+        Self {
+            width: self.width.max(other.width).max(cut.weight),
+            girth: self.girth.max(other.girth).max(cut.arcs),
+            peak: self.peak.min(other.peak),
+        }
+    }
+
+    /// Takes note of `region` as it now is, in a cloud of this `dimension`.
+    pub fn with(self, region: &Region, dimension: f32) -> Self {
+        let doubt = 3.0 / (dimension * (region.size as f32).sqrt());
+        Self { peak: self.peak.min(region.inside.mean_log_spacing() + doubt), ..self }
     }
 }
 
@@ -69,49 +111,4 @@ impl Region {
 #[inline]
 pub(super) fn attraction(weight: f32, a: u32, b: u32) -> f32 {
     weight / (a.min(b) as f32 * (a.max(b) as f32).sqrt())
-}
-
-/// Adds up links by target. Whether a target is new cannot be predicted, so nothing branches on it.
-pub(super) struct Tally {
-    /// Each target's [`Bundle`]. Zeroed arrays cost nothing until they are touched.
-    sums: Vec<[f32; 3]>,
-    targets: Vec<u32>,
-    count: usize,
-}
-
-impl Tally {
-    pub fn new(targets: usize) -> Self {
-        Self { sums: vec![[0.0; 3]; targets], targets: vec![0; targets + 1], count: 0 }
-    }
-
-    /// `bundle` must hold an arc.
-    #[inline]
-    pub fn add(&mut self, target: u32, bundle: Bundle) {
-        let [weight, arcs, log_length] = self.sums[target as usize];
-        self.targets[self.count] = target;
-        self.count += usize::from(arcs == 0.0);
-        self.sums[target as usize] =
-            [weight + bundle.weight, arcs + bundle.arcs, log_length + bundle.log_length];
-    }
-
-    /// Moves the sums to the end of `links`, except that for `own`, which it returns.
-    pub fn drain(&mut self, own: u32, links: &mut Vec<Link>) -> Bundle {
-        let mut take = |target: u32| {
-            let [weight, arcs, log_length] = std::mem::take(&mut self.sums[target as usize]);
-            Bundle { weight, arcs, log_length }
-        };
-        let targets = &self.targets[..std::mem::take(&mut self.count)];
-        let others = targets.iter().filter(|&&target| target != own);
-        links.extend(others.map(|&target| Link { target, bundle: take(target) }));
-        take(own)
-    }
-}
-
-/// The representative of `member` in a forest of parents.
-pub(super) fn root(parents: &mut [u32], mut member: u32) -> u32 {
-    while parents[member as usize] != member {
-        parents[member as usize] = parents[parents[member as usize] as usize];
-        member = parents[member as usize];
-    }
-    member
 }
