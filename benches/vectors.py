@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from measure import Bench, heading, row
 from numpy.typing import NDArray
+
+from measure import Bench, heading, row
 
 # Debian's dataset-fashion-mnist.
 FASHION = Path("/usr/share/datasets/fashion-mnist")

@@ -72,7 +72,10 @@ fn one_cloud_is_one_cluster_whatever_its_shape() {
     let stretched =
         [300, 1_000, 4_000, 20_000].map(|points| noise(points, 50, points as u64) * &deviations);
     let with_strays = concatenate![Axis(0), noise(2_000, 6, 3), noise(20, 6, 4) * 1e3];
-    let others = [with_strays, grid, noise(3_000, 384, 1), noise(3_000, 8, 2).mapv(f64::exp)];
+    let mut striped = noise(3_000, 2, 5) * 3.0;
+    striped.column_mut(0).mapv_inplace(f64::round);
+    let others =
+        [striped, with_strays, grid, noise(3_000, 384, 1), noise(3_000, 8, 2).mapv(f64::exp)];
     for set in stretched.iter().chain(&others) {
         let found = Clusterer::default().all_levels(true).cluster(set).unwrap();
         assert_eq!(
@@ -94,6 +97,22 @@ fn small_tight_groups_are_clusters() {
     assert_eq!(cluster(&copies).partition(), &cycle(8, 2));
     let copies = noise(30, 384, 1).select(Axis(0), &Vec::from_iter((0..300).map(|row| row % 30)));
     assert_eq!(cluster(&copies).partition(), &cycle(300, 30));
+}
+
+#[test]
+fn a_far_group_or_pile_is_a_cluster_at_any_size() {
+    for (size, spread) in
+        [5, 6, 10, 14, 15, 16, 600].into_iter().flat_map(|size| [(size, 0.0), (size, 1.0)])
+    {
+        let points = concatenate![Axis(0), noise(1_000, 3, 1), noise(size, 3, 2) * spread + 80.0];
+        for clusterer in [Clusterer::default(), Clusterer::default().clusters(2)] {
+            assert_eq!(
+                clusterer.cluster(&points).unwrap().partition().sizes(),
+                [1_000, size],
+                "{spread}"
+            );
+        }
+    }
 }
 
 #[test]
@@ -193,6 +212,7 @@ fn distances_give_the_clusters_of_their_points() {
     for found in [clusterer.cluster(&whole), clusterer.cluster(&triangle), sparse] {
         assert!(ari(found.unwrap().partition(), &truth) > direct.min(0.95) - 0.03);
     }
+    assert!(matches!(clusterer.cluster(&near), Err(Error::FalseZeros { .. })));
     assert!(matches!(clusterer.cluster(&points), Err(Error::NotSquare { .. })));
     assert!(matches!(clusterer.cluster(&(9.0 - whole)), Err(Error::NotADistance { .. })));
 }

@@ -31,7 +31,10 @@ fn main() -> Result<(), Box<dyn Error>> {
             let began = Instant::now();
             let lists = search(&points)?;
             let (seconds, (rows, columns)) = (began.elapsed().as_secs_f64(), points.dim());
-            println!("| {rows} × {columns} | {name} | {seconds:.3} | {:.3} |", recall(&points, &lists));
+            println!(
+                "| {rows} × {columns} | {name} | {seconds:.3} | {:.3} |",
+                recall(&points, &lists)
+            );
         }
     }
     Ok(())
@@ -40,19 +43,28 @@ fn main() -> Result<(), Box<dyn Error>> {
 fn recall(points: &Array2<f32>, lists: &[Vec<usize>]) -> f64 {
     let hits = |check: usize| {
         let row = check * points.nrows() / CHECKED_ROWS;
-        let square = |other: usize| points.row(other).iter().zip(points.row(row)).map(|(a, b)| (a - b) * (a - b)).sum::<f32>();
+        let square = |other: usize| {
+            points
+                .row(other)
+                .iter()
+                .zip(points.row(row))
+                .map(|(a, b)| (a - b) * (a - b))
+                .sum::<f32>()
+        };
         let mut squares: Vec<f32> = (0..points.nrows()).map(square).collect();
         let radius = *squares.select_nth_unstable_by(NEIGHBORS, f32::total_cmp).1;
         lists[row].iter().filter(|&&other| other != row && square(other) <= radius).count()
     };
-    (0..CHECKED_ROWS).into_par_iter().map(hits).sum::<usize>() as f64 / (CHECKED_ROWS * NEIGHBORS) as f64
+    (0..CHECKED_ROWS).into_par_iter().map(hits).sum::<usize>() as f64
+        / (CHECKED_ROWS * NEIGHBORS) as f64
 }
 
 fn by_sbm(points: &Array2<f32>) -> Lists {
     let found = Neighbors::search(points.view())?;
     let (rows, mut lists) = (found.rows(), vec![Vec::new(); points.nrows()]);
     for (position, &row) in rows.iter().enumerate() {
-        lists[row as usize] = found.targets(position).iter().map(|&other| rows[other as usize] as usize).collect();
+        lists[row as usize] =
+            found.targets(position).iter().map(|&other| rows[other as usize] as usize).collect();
     }
     Ok(lists)
 }
@@ -62,7 +74,10 @@ fn by_kiddo<const K: usize>(points: &Array2<f32>) -> Lists {
     let tree = ImmutableKdTree::<f32, K>::new_from_slice_parallel(rows)?;
     let count = NonZero::<usize>::MIN.saturating_add(NEIGHBORS);
     let nearest = |row| tree.query(row).nearest_n::<SquaredEuclidean<f32>>(count).execute();
-    Ok(rows.par_iter().map(|row| nearest(row).iter().map(|found| found.item as usize).collect()).collect())
+    Ok(rows
+        .par_iter()
+        .map(|row| nearest(row).iter().map(|found| found.item as usize).collect())
+        .collect())
 }
 
 fn flat(points: &Array2<f32>) -> (&[f32], usize, usize) {
@@ -75,7 +90,18 @@ fn by_ivf(points: &Array2<f32>) -> Lists {
 }
 
 fn by_descent(points: &Array2<f32>) -> Lists {
-    let index = ann_search_rs::build_nndescent_index(flat(points), "euclidean", 0.001, 0.0, Some(NEIGHBORS), None, None, None, 0, Quiet)?;
+    let index = ann_search_rs::build_nndescent_index(
+        flat(points),
+        "euclidean",
+        0.001,
+        0.0,
+        Some(NEIGHBORS),
+        None,
+        None,
+        None,
+        0,
+        Quiet,
+    )?;
     Ok(ann_search_rs::extract_nndescent_knn(&index, Some(NEIGHBORS), false, false)?.0)
 }
 

@@ -17,7 +17,7 @@ pub struct Panel {
     equal_scales: bool,
     heat_map: Option<HeatMap>,
     series: Vec<Series>,
-    tags: Vec<((f64, f64), String)>,
+    tags: Vec<((f64, f64), f64, String)>,
 }
 
 impl Panel {
@@ -52,9 +52,10 @@ impl Panel {
         self
     }
 
-    /// Writes `text` on a white ground at a point, unless an earlier tag is in the way.
-    pub fn tag(mut self, at: (f64, f64), text: impl Into<String>) -> Self {
-        self.tags.push((at, text.into()));
+    /// Writes `text` on a white ground in a circle, or beside one that it would hide. It is left out if earlier
+    /// tags leave no room.
+    pub fn tag(mut self, (at, radius): ((f64, f64), f64), text: impl Into<String>) -> Self {
+        self.tags.push((at, radius, text.into()));
         self
     }
 
@@ -126,11 +127,22 @@ impl Panel {
 
     fn draw_tags(&self, frame: Frame, shapes: &mut Vec<Shape>) {
         let mut taken: Vec<Area> = Vec::new();
-        for (at, text) in &self.tags {
+        for (at, radius, text) in &self.tags {
             let Some((x, y)) = frame.place(*at) else { continue };
             let (width, height) = (text::width(text, SMALL) + 5.0, SMALL + 3.0);
-            let area = Area { left: x - width / 2.0, top: y - height / 2.0, width, height };
-            if !taken.iter().any(|other| other.overlaps(area)) {
+            let radius = frame.place_x(at.0 + radius).map_or(0.0, |rim| (rim - x).abs()) + 4.0;
+            let (dx, dy) = (radius + width / 2.0, radius + height / 2.0);
+            let shifts = [(0.0, 0.0), (0.0, -dy), (0.0, dy), (dx, 0.0), (-dx, 0.0)];
+            let spot = |&(dx, dy): &(f32, f32)| Area {
+                left: x + dx - width / 2.0,
+                top: y + dy - height / 2.0,
+                width,
+                height,
+            };
+            let mut spots = shifts[usize::from(radius < 1.5 * height)..].iter().map(spot);
+            if let Some(area) = spots.find(|spot| !taken.iter().any(|other| other.overlaps(*spot)))
+            {
+                let (x, y) = area.centre();
                 let points = vec![(area.left + 3.0, y), (area.right() - 3.0, y)];
                 shapes.push(Shape::Line {
                     points,

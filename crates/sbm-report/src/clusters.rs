@@ -129,8 +129,7 @@ impl Clusters<'_> {
             (0..).zip(found.members()).filter(|group| !group.1.is_empty()).collect();
         groups.sort_by_key(|group| Reverse(group.1.len()));
         for (cluster, members) in groups.iter().take(MOST_LISTED.1).filter(|_| groups.len() > 1) {
-            panel =
-                panel.tag(around(members, |point| places[point as usize], 0.0).0, name(*cluster));
+            panel = panel.tag(around(members, |point| places[point as usize], 0.9), name(*cluster));
         }
         let sizes = groups
             .iter()

@@ -186,6 +186,12 @@ pub fn run(args: &Args) -> Result<()> {
     ResultTable::check(&output, &read.names)?;
     let sbm_report::Guides { known, class_names: classes, .. } =
         guides::join(known, None, &read.names)?;
+    if known.as_ref().is_some_and(|known| known.partition().assigned().count() == read.names.len())
+    {
+        tracing::warn!(
+            "every point has a known label; if one such as -1 means unknown, leave its cells empty"
+        );
+    }
     let needs_map = map.is_some() || plot.is_some() && Clusters::needs_map(&read, args.metric());
     let clusterer = known.into_iter().fold(clusterer.map(needs_map), Clusterer::known);
     let found = clusterer.cluster_any(&read.points)?;

@@ -144,3 +144,15 @@ fn a_row_of_totals_is_no_point() {
     let run = Folder::new().pipe("cluster -", "id,x,y\na,1,2\nb,2,5\nc,4,1\nTotal,7,8\n");
     assert!(run.stderr.contains("sums the others") && run.ok().lines().count() == 4);
 }
+
+#[test]
+fn years_are_titles_counters_are_ids_and_truths_are_numbers() {
+    let rows = |row: fn(u64) -> String| (1..=40).map(row).collect::<String>();
+    let years = "land,2019,2020,2021\n".to_owned()
+        + &rows(|at| format!("n{at},{},{},3.5\n", at % 7, at % 5));
+    assert_eq!(Folder::new().pipe("cluster -", years).ok().lines().count(), 41);
+    let answers = "respondent,a,b\n".to_owned()
+        + &rows(|at| format!("{at},{},{}\n", ["True", "False"][at as usize % 2], at % 2 == 1));
+    let table = Folder::new().pipe("cluster -", answers).ok();
+    assert!(communities(&table) == ["0", "1"].repeat(20) && table.contains("\n40\t"));
+}

@@ -138,7 +138,7 @@ pub(super) fn assessed(affinity: &Affinity, level: &Partition, outlier_scores: &
     let shares =
         affinity.cloud.per_row(&shares, 0.0).into_iter().zip(outlier_scores).zip(level.labels());
     let doubted = |((share, score), &label): ((f32, &f32), &u32)| {
-        if label == UNASSIGNED { 0.0 } else { share * (2.0 - 2.0 * score).min(1.0) }
+        if label == UNASSIGNED { 0.0 } else { share / (score / (1.0 - score)).powi(4).max(1.0) }
     };
     shares.map(doubted).collect()
 }

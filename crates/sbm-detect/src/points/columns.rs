@@ -12,14 +12,7 @@ const TASKS: usize = 16;
 
 /// Rows that stand for all. Their content chooses them, and not their order.
 pub(super) fn sample(points: &impl Matrix) -> Vec<u32> {
-    let keyed = |row: usize| {
-        let add = |(sum, cells): (u64, usize), (column, value): (usize, f64)| {
-            let bits = (value + 0.0).to_bits();
-            (sum.wrapping_add((bits ^ bits >> 32).wrapping_mul(2 * column as u64 + 1)), cells + 1)
-        };
-        let (sum, cells) = points.cells(row).fold((0, 0), add);
-        (mix(0, sum), row as u32, cells as u32)
-    };
+    let keyed = |row: usize| (key(points, row), row as u32, points.cells(row).size_hint().0 as u32);
     let mut rows: Vec<_> =
         (0..points.dim().0).into_par_iter().with_min_len(1024).map(keyed).collect();
     let width = rows.iter().map(|row| row.2 as usize).sum::<usize>() / rows.len().max(1);
@@ -97,4 +90,38 @@ fn totals<T: Copy + Send + Sync>(
     };
     let parts: Vec<_> = (0..TASKS).into_par_iter().map(part).collect();
     (0..columns).map(|at| parts.iter().fold(nothing, |total, part| join(total, part[at]))).collect()
+}
+
+/// For each column, the step to which it was rounded if that is coarse, and else 0. Beside a fine column a
+/// coarse one draws stripes, which are no clusters. Empty unless there are both kinds.
+pub(super) fn steps(points: &impl Matrix, sample: &[u32]) -> Vec<f64> {
+    const FEWEST_VALUES: usize = 4;
+    let gaps = |column| {
+        let mut values: Vec<f64> =
+            sample.iter().filter_map(|&row| points.cell(row as usize, column)).collect();
+        values.sort_unstable_by(f64::total_cmp);
+        let mut gaps: Vec<f64> =
+            values.windows(2).map(|pair| pair[1] - pair[0]).filter(|&gap| gap > 0.0).collect();
+        gaps.sort_unstable_by(f64::total_cmp);
+        gaps
+    };
+    let gaps: Vec<Vec<f64>> = (0..points.dim().1).into_par_iter().map(gaps).collect();
+    let step = |gaps: &Vec<f64>| {
+        let is_coarse = (FEWEST_VALUES - 1..sample.len() / 8).contains(&gaps.len());
+        if is_coarse && gaps[gaps.len() / 2] < 1.001 * gaps[0] { gaps[0] } else { 0.0 }
+    };
+    let steps: Vec<f64> = gaps.iter().map(step).collect();
+    let are_mixed = gaps.iter().any(|gaps| 2 * gaps.len() > sample.len())
+        && steps.iter().any(|&step| step > 0.0);
+    if are_mixed { steps } else { Vec::new() }
+}
+
+/// A number that only the content of a row decides.
+#[inline]
+pub(super) fn key(points: &impl Matrix, row: usize) -> u64 {
+    let add = |sum: u64, (column, value): (usize, f64)| {
+        let bits = (value + 0.0).to_bits();
+        sum.wrapping_add((bits ^ bits >> 32).wrapping_mul(2 * column as u64 + 1))
+    };
+    mix(0, points.cells(row).fold(0, add))
 }

@@ -48,6 +48,14 @@ pub(super) fn cloud<M: Matrix>(matrix: &M, neighbors: usize) -> Result<(Cloud, P
     let same = same.components();
     let points = Partition::from_keys((0..rows).map(|row| Some(same.get(row).ok_or(row))));
     let (members, mirrored) = (points.members(), listed(&|_, _| M::IS_SPARSE)?);
+    let is_torn = |row: usize, (column, value): (usize, f64)| {
+        points[row] == points[column] && value > unit / 10.0
+    };
+    if let Some((row, (column, _))) = each()
+        .find_map_first(|row| Some((row, matrix.cells(row).find(|&cell| is_torn(row, cell))?)))
+    {
+        return Err(Error::FalseZeros { row, column });
+    }
     let firsts: Vec<usize> = members.iter().map(|rows| rows[0] as usize).collect();
     let others = |point: usize| {
         let copies = members[point].iter().map(|&row| row as usize);

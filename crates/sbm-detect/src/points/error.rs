@@ -54,6 +54,14 @@ pub enum Error {
         /// What it holds.
         value: f64,
     },
+    /// Two points are far apart, although distances of zero lead from one to the other.
+    #[error("distances of 0 lead from point {} to point {}, which are far apart; if 0 means unknown, save the matrix as a sparse one", .row + 1, .column + 1)]
+    FalseZeros {
+        /// The row of one, from 0.
+        row: usize,
+        /// That of the other.
+        column: usize,
+    },
     /// The principal components could not be found.
     #[error(transparent)]
     Components(#[from] linfa_linalg::LinalgError),

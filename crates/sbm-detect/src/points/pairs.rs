@@ -8,7 +8,7 @@ use sbm_core::{Annotated, Embedding, Graph, KnownLabels, Partition};
 use spectral_bh::BetheHessian;
 
 use super::goal::Goal;
-use super::{Clusterer, Clustering, Error, pair_places};
+use super::{CheckedClusterer, Clustering, Error, pair_places};
 
 /// Similarities are rounded to this many levels of equal frequency, which mark the pairs.
 const LEVELS: usize = sbm_model::MOST_MARKS;
@@ -166,8 +166,8 @@ impl PairSampler {
         let mut supported = 1;
         if !places.is_empty() {
             let sample = places.slice(s![..;items.div_ceil(SAMPLE), ..]);
-            supported =
-                Clusterer::default().cluster(&thickened(sample))?.supported.min(MOST_CLUSTERS);
+            let clusterer = CheckedClusterer { is_bent: true, ..Default::default() };
+            supported = clusterer.run(&thickened(sample).view())?.1.supported.min(MOST_CLUSTERS);
         }
         let clusters = wanted.unwrap_or(supported);
         if clusters == 1 {

@@ -66,7 +66,8 @@ impl CheckedClusterer {
             None if is_deep && self.method == Method::Density => Wanted::AllLevels,
             None => Wanted::Default,
         };
-        let (mut levels, supported) = density::cluster(&affinity, places, wanted)?;
+        let (mut levels, supported) =
+            density::cluster(&affinity, if self.is_bent { &None } else { places }, wanted)?;
         let classes = known.map_or(Vec::new(), |known| cloud.per_point(known.partition()));
         let (found, mut converged) = (&mut levels.all[levels.answer], true);
         let clusters = found.community_count();

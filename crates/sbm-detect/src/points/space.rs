@@ -3,6 +3,7 @@
 use ndarray::{Array2, ArrayViewMut2, Axis};
 use rayon::prelude::*;
 use sbm_core::Coordinates;
+use sbm_core::random::mix;
 use sprs::CsMat;
 
 use super::Error;
@@ -44,6 +45,8 @@ pub(super) struct Space {
     is_angular: bool,
     centres: Vec<f64>,
     scales: Vec<f64>,
+    /// The values of each column are spread over this step, if there are any.
+    steps: Vec<f64>,
     /// Takes scaled rows to their principal components, if they are longer than those.
     basis: Option<Array2<f32>>,
 }
@@ -63,7 +66,9 @@ impl Space {
             };
             (centres, scales) = columns.iter().map(place).unzip();
         }
-        let mut space = Self { is_angular, centres, scales, basis: None };
+        let is_table = !M::IS_SPARSE && !is_angular && points.dim().1 <= components::MOST;
+        let steps = if is_table { columns::steps(points, &sample) } else { Vec::new() };
+        let mut space = Self { is_angular, centres, scales, steps, basis: None };
         if points.dim().1 > components::MOST {
             let parts = sample.par_chunks(sample.len().div_ceil(SAMPLE_BLOCKS));
             let block = |rows: &[u32]| space.block(points, rows.iter().map(|&row| row as usize));
@@ -134,6 +139,11 @@ impl Space {
     ) {
         for (row, mut slots) in rows.zip(into.outer_iter_mut()) {
             self.cells(points, row).for_each(|(at, value)| slots[at] = value);
+            let key = if self.steps.is_empty() { 0 } else { columns::key(points, row) };
+            for (at, step) in self.steps.iter().enumerate() {
+                let share = mix(key, at as u64) as i64 as f64 / u64::MAX as f64;
+                slots[at] += (share * step * self.scales[at]) as f32;
+            }
         }
     }
 

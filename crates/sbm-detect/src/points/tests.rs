@@ -93,7 +93,8 @@ fn copies_share_a_cluster() {
     let points = concatenate![Axis(0), blobs(400, 2, 2, 10.0), Array2::from_elem((30, 2), 0.5)];
     let found = cluster(&points);
     assert_eq!(found.partition().sizes(), [230, 200]);
-    assert!(found.confidence().iter().all(|share| (0.5..=1.0).contains(share)));
+    let mut shares = found.confidence().iter().zip(found.outlier_scores());
+    assert!(shares.all(|(share, &score)| score > 0.5 || (0.5..=1.0).contains(share)));
 
     let piles = Array2::from_shape_fn((300, 2), |(point, _)| (point % 3) as f64);
     assert_eq!(cluster(&piles).partition(), &groups_of(300, 3));

@@ -42,7 +42,10 @@ impl PointReader {
         let mut columns = self.asked_columns(&header, width)?;
         let has_numbers = |column| {
             let cells = rows.iter().map(|row| row.cell(column)).filter(|cell| !is_missing(cell));
-            2 * cells.clone().filter(|cell| Decimal::is_number(cell)).count()
+            2 * cells
+                .clone()
+                .filter(|cell| Decimal::is_number(cell) || truth(cell).is_some())
+                .count()
                 >= cells.count().max(1)
         };
         let id = match &self.id {
@@ -50,8 +53,9 @@ impl PointReader {
             None if width == 1 => None,
             None => {
                 let distinct = |&column: &usize| is_distinct(rows, column);
-                let counts =
-                    header.is_empty() && counts_up(rows, 0) && matches!(first.cell(0), b"0" | b"1");
+                let counts = (header.is_empty() || width > 2)
+                    && counts_up(rows, 0)
+                    && matches!(first.cell(0), b"0" | b"1");
                 if counts && width == 2 && columns.is_empty() {
                     let cause = "the first column counts the rows, so it may not be a coordinate";
                     return Err(ErrorKind::Columns(cause.into()));
@@ -112,7 +116,7 @@ impl Layout {
             };
             for &column in &self.columns {
                 let text = cell(fields, column);
-                match self.dialect.decimal.read(text)? {
+                match self.dialect.decimal.read(text)?.or_else(|| truth(text)) {
                     Some(value) if value.is_finite() => values.push(value),
                     _ if is_missing(text) => return Err(fault(column, "has no value")),
                     _ => {
@@ -172,4 +176,12 @@ fn inverse(places: impl ExactSizeIterator<Item = Option<usize>>) -> Option<Vec<u
         *items.get_mut(place?)? = Some(item);
     }
     items.into_iter().collect()
+}
+
+/// 1 for true and 0 for false, as one-hot columns are saved.
+pub(super) fn truth(cell: &[u8]) -> Option<f64> {
+    [&b"false"[..], b"true"]
+        .iter()
+        .position(|word| cell.eq_ignore_ascii_case(word))
+        .map(|at| at as f64)
 }

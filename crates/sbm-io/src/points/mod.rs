@@ -14,9 +14,9 @@ use crate::error::{Error, ErrorKind, Result, malformed, quoted};
 use crate::graph::{Format, sparse};
 use crate::names::Texts;
 use crate::npy::Array;
-use crate::text::{Row, Sample, Tally, Text, counts_from, is_integer, is_total, listed};
+use crate::text::{Row, Sample, Tally, Text, counts_from, is_integer, is_total, listed, parse};
 use crate::{Column, Labels, Names, TableOptions, row_names_path};
-use layout::Layout;
+use layout::{Layout, truth};
 
 /// Points as read from a file. It prints as one line that says which columns were used.
 #[derive(Debug, Clone)]
@@ -154,6 +154,8 @@ impl PointReader {
         let preamble = sample.preamble(|row| {
             asked.is_some_and(|column| row.iter().any(|name| column.is_called(name)))
                 || numbers_the_columns(row, &sample.rows)
+                || lists_years(row, &sample.rows)
+                || names_truths(row, &sample.rows)
         });
         let rows = &sample.rows[preamble.first_row..];
         let guarded = sample.is_guarded(&preamble.header, &text);
@@ -213,6 +215,24 @@ fn take_total(values: &mut Vec<f64>, ids: &mut Texts, width: usize) -> Option<St
     values.truncate(rows * width);
     *ids = ids.iter().take(rows).collect();
     Some(note)
+}
+
+/// Whether a first row has another word above a true or a false.
+fn names_truths(row: &[Vec<u8>], rows: &[Row]) -> bool {
+    let is_title =
+        |(above, cell): (&Vec<u8>, &Vec<u8>)| truth(above).is_none() && truth(cell).is_some();
+    matches!(rows, [first, second, ..] if first.fields == row && row.iter().zip(&second.fields).any(is_title))
+}
+
+/// Whether a first row ends in three or more years in turn, and the next does not.
+fn lists_years(row: &[Vec<u8>], rows: &[Row]) -> bool {
+    let are_years = |row: &[Vec<u8>]| {
+        row.last_chunk::<3>().is_some_and(|last| {
+            parse(&last[0])
+                .is_some_and(|first| (1800..2200).contains(&first) && counts_from(last, first))
+        })
+    };
+    matches!(rows, [first, second, ..] if first.fields == row && are_years(row) && !are_years(&second.fields))
 }
 
 /// Whether a first row of 0, 1, 2 is a header and no point.

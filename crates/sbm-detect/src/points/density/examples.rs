@@ -4,9 +4,9 @@ use std::sync::{Mutex, PoisonError};
 
 use sbm_core::Partition;
 
-use super::is_judged;
 use super::judge::{self, Example, Judge};
 use super::merging::{Border, Merging};
+use super::smallest;
 use crate::points::affinity::Affinity;
 
 /// Each border that merging meets between regions that lie mostly in one class of the `truth`. The
@@ -24,7 +24,9 @@ pub fn examples(affinity: &Affinity, truth: &Partition, judge: Option<&Judge>) -
             }
             judge.map_or(a.0 == b.0 || !is_clear, |judge| judge.log_odds(&signs) < 0.0)
         };
-        if !merging.grow_once(1, |border| !is_judged(affinity, border) || may_merge(border)) {
+        if !merging
+            .grow_once(1, |border| border.regions[0].size < smallest(affinity) || may_merge(border))
+        {
             break;
         }
     }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use rayon::prelude::*;
-use sbm_core::{Partition, UNASSIGNED};
+use sbm_core::Partition;
 
 use super::lumps::is_lumpy;
 use super::merging::{Border, Merging, Pace};
@@ -145,8 +145,7 @@ impl<'a> Ladder<'a> {
         // It would raise modularity, and the cut is no mere thread.
         let is_weak = |border: &Border| {
             let [small, _] = border.regions;
-            small.class == UNASSIGNED
-                && contact(border) > RESOLUTION
+            contact(border) > RESOLUTION
                 && border.cut.weight > THREAD * small.volume()
                 && odds(affinity, border) < CLEAR
         };

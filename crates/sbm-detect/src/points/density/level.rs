@@ -6,6 +6,8 @@ use sbm_core::{Partition, Tallies, UNASSIGNED};
 use super::region::{Bundle, Link, Region};
 use crate::points::affinity::Affinity;
 
+/// An arc that is lighter than this ties nothing.
+const SLACK: f32 = 1e-4;
 const REGIONS_PER_CHUNK: usize = 256;
 
 /// Each link holds the arcs of both directions, and is listed at both ends.
@@ -19,7 +21,11 @@ pub(super) struct Level {
 impl Level {
     /// The `groups` of points, of which some may have known `classes`.
     pub fn of_points(affinity: &Affinity, groups: &Partition, classes: &[u32]) -> Self {
-        let region = |point| Region::new(1, classes.get(point).copied().unwrap_or(UNASSIGNED));
+        let last = (super::smallest(affinity) as usize - 1).min(affinity.degree) - 1;
+        let region = |point| Region {
+            tied: u32::from(affinity.weights(point)[last] > SLACK),
+            ..Region::new(1, classes.get(point).copied().unwrap_or(UNASSIGNED))
+        };
         let links = |point: usize| {
             let squares = affinity.cloud.neighbors.squared_distances(point);
             let log_spacing = affinity.log_spacing(point);
@@ -90,6 +96,7 @@ impl Level {
                         let (part, links) = (region(member), links(member));
                         (whole.size, whole.class) =
                             (whole.size + part.size, whole.class.min(part.class));
+                        whole.tied += part.tied;
                         whole.inside += part.inside;
                         let most = links.size_hint().1.unwrap_or(0);
                         tally.add_all(most, links.map(|link| (labels[link.0 as usize], link.1)));

@@ -11,7 +11,7 @@ mod moves;
 mod region;
 
 use rayon::prelude::*;
-use sbm_core::Partition;
+use sbm_core::{Partition, UNASSIGNED};
 
 use super::Error;
 use super::affinity::Affinity;
@@ -25,7 +25,7 @@ use region::Region;
 
 /// A smaller group is a clump of outliers, unless it is a fair share of all the points.
 const SMALLEST_CLUSTER: u32 = 5;
-/// So many copies of one of a few points are a cluster.
+/// So many copies of a point can be a cluster.
 const SMALLEST_PILE: u32 = 4;
 
 /// A border stands if its log-odds are above this. It is below 0 because a merge is final, whereas a
@@ -35,6 +35,7 @@ const MOST_LENIENCY: f32 = 8.0;
 const LOWEST_BAR: f32 = -25.0;
 /// A cut with less than this share of the weight inside a region is a gulf.
 const GULF: f32 = 1e-3;
+const CERTAIN: f32 = 20.0;
 /// What the bar rises by, for each nat of places where chance could have made the only border.
 const DOUBT: f32 = 0.8;
 /// The share of a region's volume that leaves it, above which it is loose, and above which it touches others.
@@ -55,7 +56,8 @@ pub(super) fn cluster(
     places: &Places,
     wanted: Wanted,
 ) -> Result<(Levels, usize), Error> {
-    let pieces = piles(affinity).map_or_else(|| pieces(affinity, places), Ok)?;
+    let piles = piles(affinity);
+    let pieces = pieces(affinity, places, &piles)?;
     let mut ladder = Ladder::new(affinity, places, pieces.clone());
     if let Wanted::AllLevels = wanted {
         let levels = ladder.levels()?;
@@ -65,7 +67,7 @@ pub(super) fn cluster(
     let supported = ladder.merge_weak(1);
     if let Wanted::Count(count) = wanted {
         if supported < count {
-            ladder = Ladder::new(affinity, places, at_least(affinity, pieces, count));
+            ladder = Ladder::new(affinity, places, at_least(affinity, pieces, &piles, count));
             ladder.merge_weak(count);
         }
         ladder.merge_any(count);
@@ -73,11 +75,22 @@ pub(super) fn cluster(
     Ok((ladder.partition().into(), supported))
 }
 
-/// The log-odds that a border is real.
+/// The log-odds that a border is real. Only a pile has a class.
 fn odds(affinity: &Affinity, border: &Border) -> f32 {
-    match is_judged(affinity, border) && !are_strays(border) {
-        true => Judge::FITTED.log_odds(&judge::signs(border, affinity)),
-        false => f32::NEG_INFINITY,
+    let ([small, large], cut) = (border.regions, border.cut);
+    let is_gulf = || {
+        border.regions.iter().all(|region| {
+            cut.mean_log_length() - region.inside.mean_log_length() > wide_gulf(affinity)
+        })
+    };
+    if small.class != UNASSIGNED {
+        CERTAIN
+    } else if small.tied < smallest(affinity) || are_strays(border) {
+        f32::NEG_INFINITY
+    } else if large.class != UNASSIGNED || is_gulf() {
+        CERTAIN
+    } else {
+        Judge::FITTED.log_odds(&judge::signs(border, affinity))
     }
 }
 
@@ -90,8 +103,14 @@ fn are_strays(border: &Border) -> bool {
         && border.cut.mean_log_length() - own < 1.0
 }
 
-fn is_judged(affinity: &Affinity, border: &Border) -> bool {
-    border.regions[0].size >= SMALLEST_CLUSTER.min(affinity.cloud.len() as u32 / 4).max(3)
+/// A border is beyond doubt if its arcs are so many nats longer than those on either side. Chance leaves
+/// wider gaps in fewer dimensions.
+fn wide_gulf(affinity: &Affinity) -> f32 {
+    (3.2 / affinity.dimension).max(0.9)
+}
+
+fn smallest(affinity: &Affinity) -> u32 {
+    SMALLEST_CLUSTER.min(affinity.cloud.len() as u32 / 4).max(3)
 }
 
 /// Whether the smaller region sends too much of its weight to others to be anything by itself.
@@ -106,8 +125,8 @@ fn leniency(affinity: &Affinity) -> f32 {
 }
 
 /// The regions whose borders are real. Those that are lumpy are then built again, with leniency.
-fn pieces(affinity: &Affinity, places: &Places) -> Result<Merging, Error> {
-    let (mut merging, lower) = (Merging::new(affinity, &[], 1), BAR - leniency(affinity));
+fn pieces(affinity: &Affinity, places: &Places, piles: &[u32]) -> Result<Merging, Error> {
+    let (mut merging, lower) = (Merging::new(affinity, piles, 1), BAR - leniency(affinity));
     let start = (lower < BAR).then(|| merging.clone());
     merging.grow(1, |border| odds(affinity, border) < BAR);
     dispel_chance(affinity, &mut merging);
@@ -154,7 +173,7 @@ fn is_apart(region: &Region) -> bool {
 
 /// The `pieces` if there are `count` of them. Otherwise fainter and fainter borders stand until there are
 /// enough, and the likeliest of those are kept.
-fn at_least(affinity: &Affinity, mut pieces: Merging, count: usize) -> Merging {
+fn at_least(affinity: &Affinity, mut pieces: Merging, piles: &[u32], count: usize) -> Merging {
     if pieces.count() >= count {
         return pieces;
     }
@@ -167,7 +186,7 @@ fn at_least(affinity: &Affinity, mut pieces: Merging, count: usize) -> Merging {
         // Other crumbs must not take the places of clusters.
         small => odds(affinity, border).max(LOWEST_BAR) - (fair / small.size as f32).ln().max(0.0),
     };
-    let start = Merging::new(affinity, &[], count);
+    let start = Merging::new(affinity, piles, count);
     while pieces.count() < count {
         bar = (bar - 1.0).min(1.3 * bar);
         pieces = start.clone();
@@ -179,19 +198,22 @@ fn at_least(affinity: &Affinity, mut pieces: Merging, count: usize) -> Merging {
     pieces
 }
 
-/// Where the distinct points are too few to fill their space, and most rows are copies: a region for each pile of them.
-fn piles(affinity: &Affinity) -> Option<Merging> {
+/// A class of its own for each pile of copies that lies far from its neighbours, and for all piles where
+/// they are too few to fill their space. Empty if there is none.
+fn piles(affinity: &Affinity) -> Vec<u32> {
     let cloud = &affinity.cloud;
-    let is_pile = |point: usize| cloud.copies[point] >= SMALLEST_PILE;
-    let piles = (0..cloud.len()).filter(|&point| is_pile(point)).count();
-    let are_few = cloud.len() <= cloud.columns.clamp(sbm_neighbors::NEIGHBORS, 1000);
-    (are_few && piles > 1 && 2 * piles > cloud.len()).then(|| {
-        let classes =
-            Partition::from_keys((0..cloud.len()).map(|point| is_pile(point).then_some(point)));
-        let mut merging = Merging::new(affinity, classes.labels(), 1);
-        merging.grow(1, |_| true);
-        merging
-    })
+    let is_heap = |point: usize| cloud.copies[point] >= SMALLEST_PILE;
+    let heaps = (0..cloud.len()).filter(|&point| is_heap(point)).count();
+    let are_few = cloud.len() <= cloud.columns.clamp(sbm_neighbors::NEIGHBORS, 1000)
+        && 2 * heaps > cloud.len();
+    let gap = |point: usize, rank: usize| cloud.neighbors.squared_distances(point)[rank].ln() / 2.0;
+    let is_far = |point: usize| {
+        gap(point, 0) - gap(affinity.targets(point)[0] as usize, affinity.degree - 1)
+            > wide_gulf(affinity)
+    };
+    let piles = (0..cloud.len())
+        .map(|point| (is_heap(point) && (are_few || is_far(point))).then_some(point));
+    if heaps == 0 { Vec::new() } else { Partition::from_keys(piles).into_labels() }
 }
 
 /// Spreads the known `classes` over the graph. Components without one stay unassigned.

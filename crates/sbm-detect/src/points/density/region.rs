@@ -54,6 +54,8 @@ pub(super) type Link = (u32, Bundle);
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Region {
     pub size: u32,
+    /// Those of its points that are tied to enough others for the smallest cluster.
+    pub tied: u32,
     /// The class of its known points, or [`UNASSIGNED`].
     pub class: u32,
     pub inside: Bundle,
@@ -63,7 +65,7 @@ pub(super) struct Region {
 
 impl Region {
     pub fn new(size: u32, class: u32) -> Self {
-        Self { size, class, inside: Bundle::default(), outside: 0.0 }
+        Self { size, tied: 0, class, inside: Bundle::default(), outside: 0.0 }
     }
 
     pub fn may_join(&self, other: &Self) -> bool {
