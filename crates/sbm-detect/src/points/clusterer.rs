@@ -12,7 +12,8 @@ use super::{Clustering, Error, Metric, density};
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 #[non_exhaustive]
 pub enum Method {
-    /// Cuts the neighbour graph at valleys of density and at necks. Suits any shape and size.
+    /// Cuts the neighbour graph at valleys of density, at necks and between lumps. Suits any shape,
+    /// size and dimension.
     #[default]
     Density,
     /// k-means on the triplet-loss embedding of the neighbour graph. Suits a few clusters of

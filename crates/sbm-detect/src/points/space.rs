@@ -164,8 +164,8 @@ impl Space {
 }
 
 /// The columns of least and of greatest standard deviation, each with that deviation, if they differ
-/// so widely that the units may be to blame. Constant columns are left out. Among hundreds of columns a
-/// few narrow ones are no sign of that, so there the typical one stands for the least.
+/// so widely that the units may be to blame. Constant columns are left out. A few narrow
+/// columns are no sign of that, so the lower quartile stands for the least.
 pub fn uneven_scales(points: &Coordinates) -> Option<[(usize, f64); 2]> {
     const WIDELY: f64 = 20.0;
     fn of(points: &impl Matrix) -> Vec<Column> {

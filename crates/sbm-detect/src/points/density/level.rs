@@ -113,6 +113,7 @@ impl Level {
                     starts.push(kept.len() as u32);
                 }
             });
+            kept.shrink_to_fit();
             (kept, starts)
         };
         let chunks = regions.par_chunks_mut(REGIONS_PER_CHUNK).enumerate().map(chunk).collect();

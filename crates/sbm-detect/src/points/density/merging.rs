@@ -46,10 +46,10 @@ pub(super) struct Merging {
     /// The first part of each point, and the present part of each of those.
     first_parts: Arc<Partition>,
     fused: Partition,
-    parts: Level,
+    parts: Arc<Level>,
     /// The region of each part.
     labels: Partition,
-    level: Level,
+    level: Arc<Level>,
     pasts: Vec<Past>,
     /// The number of regions when the borders were last mended.
     mended_at: usize,
@@ -74,7 +74,7 @@ impl Merging {
         if part_of.community_count() < fewest {
             part_of = Partition::new((0..count as u32).collect());
         }
-        let parts = Level::of_points(affinity, &part_of, classes);
+        let parts = Arc::new(Level::of_points(affinity, &part_of, classes));
         let dimension = affinity.dimension;
         let pasts = parts.regions.iter().map(|part| Past::NONE.with(part, dimension)).collect();
         let labels = Partition::new((0..parts.len() as u32).collect());
@@ -113,8 +113,10 @@ impl Merging {
     }
 
     pub fn forget_classes(&mut self) {
-        let all = self.parts.regions.iter_mut().chain(&mut self.level.regions);
-        all.for_each(|region| region.class = UNASSIGNED);
+        let has_class = self.regions().iter().any(|region| region.class != UNASSIGNED);
+        for level in [&mut self.parts, &mut self.level].into_iter().filter(|_| has_class) {
+            Arc::make_mut(level).regions.iter_mut().for_each(|region| region.class = UNASSIGNED);
+        }
     }
 
     /// The connected parts of the graph.
@@ -148,8 +150,8 @@ impl Merging {
             let [a, b] = ends.map(|point| self.fused[self.first_parts[point as usize] as usize]);
             [(a, (b, bundle)), (b, (a, bundle))]
         });
-        self.parts = self.parts.with_arcs(arcs);
-        self.level = self.parts.contract(&self.labels);
+        self.parts = Arc::new(self.parts.with_arcs(arcs));
+        self.level = Arc::new(self.parts.contract(&self.labels));
     }
 
     pub fn border(&self, region: usize, (other, cut): (u32, Bundle)) -> Border<'_> {
@@ -264,7 +266,7 @@ impl Merging {
             *whole = whole.joined(self.pasts[region], cut);
         }
         (self.pasts, self.labels) = (pasts, self.labels.relabelled(merged.labels()));
-        self.level = self.level.contract(merged);
+        self.level = Arc::new(self.level.contract(merged));
         if self.count() as f32 <= MENDING * self.mended_at as f32 {
             self.mend();
         }
@@ -286,14 +288,14 @@ impl Merging {
             let fused = connected(is_deep.len(), fusions);
             let mut homes = vec![0; fused.community_count()];
             fused.assigned().for_each(|(part, whole)| homes[whole as usize] = labels[part]);
-            (self.parts, labels) = (self.parts.contract(&fused), Partition::new(homes));
+            (self.parts, labels) = (Arc::new(self.parts.contract(&fused)), Partition::new(homes));
             self.fused = self.fused.relabelled(fused.labels());
         }
         self.settle(labels);
     }
 
     fn settle(&mut self, labels: Partition) {
-        (self.level, self.labels) = (self.parts.contract(&labels), labels);
+        (self.level, self.labels) = (Arc::new(self.parts.contract(&labels)), labels);
         self.mended_at = self.count();
     }
 
