@@ -19,7 +19,8 @@ pub enum Method {
     /// k-means on the triplet-loss embedding of the neighbour graph. Suits a few clusters of
     /// similar size. Their number, unless given, is the one that [`Method::Density`] finds.
     Triplet,
-    /// Uses only the distances of random pairs, this many for each point: see [`PairSampler`].
+    /// Uses only the distances of random pairs, this many for each point: see
+    /// [`PairSampler`](super::PairSampler).
     /// Suits a few compact clusters.
     SampledPairs(usize),
 }
