@@ -26,8 +26,9 @@ impl Map {
             }
         };
         let mut above = Partition::new(vec![0; nodes]);
-        let tier = |level: &Partition| {
-            let groups = above.cut_by(level);
+        let tier = |level: Option<&Partition>| {
+            // In the last tier each node is the group of its own number.
+            let groups = level.map_or_else(|| Partition::new(all.clone()), |own| above.cut_by(own));
             let members = groups.members();
             let parents = members.iter().map(|members| above[members[0] as usize]);
             let mut families = Partition::new(parents.collect()).members();
@@ -39,8 +40,7 @@ impl Map {
             above = groups.clone();
             Tier { groups, families, relative: discs.clone(), discs }
         };
-        let each = Partition::new(all);
-        Self { tiers: levels.iter().chain([&each]).map(tier).collect(), is_scatter: true }
+        Self { tiers: levels.iter().map(Some).chain([None]).map(tier).collect(), is_scatter: true }
     }
 }
 
