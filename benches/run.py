@@ -8,6 +8,7 @@ from pathlib import Path
 
 import features
 import hierarchy
+import overlap
 import vectors
 from measure import SCRIPTS, Bench, Cost, Input, cost_of, heading, row
 
@@ -139,6 +140,7 @@ TABLES: dict[str, Callable[[Bench], None]] = {
     "kinds": kinds,
     "features": features.table,
     "hierarchy": hierarchy.table,
+    "overlap": overlap.table,
     "read": script("read_peers.py", takes_folder=True),
     "points": script("point_peers.py"),
     "vectors": vectors.table,

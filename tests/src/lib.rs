@@ -5,6 +5,7 @@ pub mod gauntlet;
 mod kinds;
 mod nested;
 mod streamed;
+pub mod surveys;
 mod weights;
 
 pub use kinds::Kind;

@@ -15,7 +15,7 @@ pub struct Args {
     data: Option<PathBuf>,
 
     /// Run only these tables: peers, public, challenge, known, scaling, kinds, features,
-    /// hierarchy, read, points, vectors, convex
+    /// hierarchy, overlap, read, points, vectors, convex
     #[arg(long, value_name = "TABLES")]
     only: Option<String>,
 }

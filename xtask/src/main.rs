@@ -11,6 +11,7 @@ mod judge;
 mod packaging;
 mod points;
 mod programs;
+mod queries;
 mod regular;
 mod scaling;
 mod thresholds;
@@ -33,6 +34,7 @@ enum Task {
     Points(points::Args),
     Judge(judge::Args),
     Regular(regular::Args),
+    Queries(queries::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -48,6 +50,7 @@ fn main() -> anyhow::Result<()> {
         Task::Figure1(args) => figure1::run(&args),
         Task::Points(args) => points::run(&args),
         Task::Judge(args) => judge::run(&args),
+        Task::Queries(args) => queries::run(&args),
         Task::Regular(args) => regular::run(&args),
     }
 }

@@ -4,6 +4,7 @@
 //! |---|---|
 //! | [`BeliefPropagation`] | up to 64 groups; the best accuracy on sparse graphs, and probabilities |
 //! | [`Multilevel`] | any number of groups, which it finds; needs no start |
+//! | [`Overlap`] | from a partition to communities that overlap |
 //! | [`Roles`] | groups that link to the same kinds of node, and their number |
 //! | [`BlockMoves`] | any number of groups that differ in size and density |
 //! | [`majority_rule`] | repairing a nearly exact partition |
@@ -35,6 +36,7 @@ mod level;
 mod majority;
 mod multilevel;
 mod odds;
+mod overlap;
 mod refined;
 mod roles;
 mod spread;
@@ -47,8 +49,9 @@ pub use diffusion::diffuse;
 pub use error::Error;
 pub use majority::{Majority, Stop, majority_rule};
 pub use multilevel::{Multilevel, bunching};
+pub use overlap::{Overlap, Overlapped};
 pub use refined::Refined;
 pub use roles::Roles;
-pub use sbm_core::{Graph, KnownLabels, Partition};
+pub use sbm_core::{Graph, KnownLabels, Memberships, Partition};
 pub use sbm_model::{BlockFit, Observed, Pattern};
 pub use spread::spread;

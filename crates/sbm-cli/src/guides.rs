@@ -12,8 +12,8 @@ use crate::label_file;
 pub struct LabelFile<'p>(&'p Path, Labels);
 
 impl<'p> LabelFile<'p> {
-    pub fn read(path: Option<&'p Path>) -> Result<Option<Self>> {
-        path.map(|path| Ok(Self(path, label_file::read(path)?))).transpose()
+    pub fn read(path: Option<&'p Path>, is_cover: bool) -> Result<Option<Self>> {
+        path.map(|path| Ok(Self(path, label_file::read(path, is_cover)?))).transpose()
     }
 }
 

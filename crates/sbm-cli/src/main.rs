@@ -5,6 +5,7 @@ mod failure;
 mod graph_args;
 mod guides;
 mod label_file;
+mod level_args;
 mod memory;
 mod model_args;
 mod outputs;

@@ -64,6 +64,9 @@ pub enum Error {
     /// Edges that are kept outside memory could not be written or read.
     #[error("{0}")]
     Storage(String),
+    /// The work needs the whole graph in memory.
+    #[error("this needs the graph in memory")]
+    NotInMemory,
     /// An array of points has no rows or no columns.
     #[error("there are no points, or they have no coordinates")]
     NoPoints,

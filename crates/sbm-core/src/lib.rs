@@ -1,4 +1,4 @@
-//! The types that every `sbm` crate shares: [`Graph`], [`Partition`], [`Hierarchy`],
+//! The types that every `sbm` crate shares: [`Graph`], [`Partition`], [`Hierarchy`], [`Memberships`],
 //! [`KnownLabels`] and [`Embedding`].
 //!
 //! ```
@@ -17,6 +17,8 @@ mod error;
 mod graph;
 mod hierarchy;
 mod known;
+mod logarithm;
+mod memberships;
 mod partition;
 mod rounding;
 mod scores;
@@ -35,7 +37,9 @@ pub use error::Error;
 pub use graph::{Graph, MOST_LAYERS, chunks, heading};
 pub use hierarchy::Hierarchy;
 pub use known::KnownLabels;
+pub use logarithm::rough_ln;
+pub use memberships::Memberships;
 pub use partition::{Partition, UNASSIGNED};
-pub use scores::Scores;
+pub use scores::{CoverScores, Scores};
 pub use source::{EdgeSource, LIGHTEST, Rows};
 pub use tally::{Tallies, Tally};

@@ -71,6 +71,7 @@ impl Detector {
             level: answer,
             confidence,
             runner_up,
+            memberships: None,
             verdict,
             log,
         })

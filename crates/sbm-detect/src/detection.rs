@@ -1,7 +1,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use sbm_core::{EdgeSource, Hierarchy, Partition, UNASSIGNED};
+use sbm_core::{EdgeSource, Hierarchy, Memberships, Partition, UNASSIGNED};
 use sbm_model::{Blocks, Evidence, Pattern, Tilt};
 use spectral_bh::Mode;
 
@@ -14,6 +14,7 @@ pub struct Detection {
     pub(crate) level: usize,
     pub(crate) confidence: Vec<f32>,
     pub(crate) runner_up: Vec<(u32, f32)>,
+    pub(crate) memberships: Option<Memberships>,
     pub(crate) verdict: Verdict,
     pub(crate) fragments: Vec<(u32, usize)>,
     pub(crate) model: Model,
@@ -195,6 +196,15 @@ impl Detection {
         &self.levels()[self.level]
     }
 
+    /// Where [overlap](crate::Options::overlapping) was asked for, every node's communities with their
+    /// probabilities. If the graph shows no overlap, they are those of the search without it.
+    ///
+    /// [`Detection::partition`] then has each node's [home](Memberships::homes): of its likeliest communities, the
+    /// one with most of its neighbours.
+    pub fn memberships(&self) -> Option<&Memberships> {
+        self.memberships.as_ref()
+    }
+
     /// The probability of each node's community under the fitted model; NaN if it has none, or
     /// the graph was not divided because it looks random.
     pub fn confidence(&self) -> &[f32] {
@@ -226,7 +236,7 @@ impl Detection {
 
     /// The number of communities that have a member, fragments included.
     pub fn communities(&self) -> usize {
-        self.partition().occupied()
+        self.memberships.as_ref().map_or_else(|| self.partition().occupied(), Memberships::occupied)
     }
 
     /// How many of the communities are small pieces, detached from the rest of the graph.

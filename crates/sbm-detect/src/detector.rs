@@ -1,11 +1,12 @@
 use std::time::Instant;
 
-use sbm_core::{EdgeSource, Graph, KnownLabels, Partition};
+use sbm_core::{EdgeSource, Graph, KnownLabels, Memberships, Partition};
 use sbm_model::Observed;
 use triplet_embed::Trainer;
 
 use crate::body::Body;
 use crate::options::Inputs;
+use crate::overlap::can_guide;
 use crate::search::Search;
 use crate::{Detection, Error, Method, Options, OptionsError, Refinement};
 
@@ -15,6 +16,8 @@ use crate::{Detection, Error, Method, Options, OptionsError, Refinement};
 pub struct Detector {
     pub(crate) options: Options,
     pub(crate) known: Option<KnownLabels>,
+    /// All classes of the known nodes, where those may be several.
+    pub(crate) known_memberships: Option<Memberships>,
     pub(crate) start: Option<Partition>,
     pub(crate) start_levels: Vec<Partition>,
 }
@@ -51,6 +54,13 @@ impl Detector {
     #[must_use]
     pub fn roles(mut self, roles: bool) -> Self {
         self.options.roles = roles;
+        self
+    }
+
+    /// Sets [`Options::overlapping`].
+    #[must_use]
+    pub fn overlapping(mut self, overlapping: bool) -> Self {
+        self.options.overlapping = overlapping;
         self
     }
 
@@ -121,7 +131,19 @@ impl Detector {
     /// default number of communities.
     #[must_use]
     pub fn known<'a>(self, known: impl Into<Option<&'a KnownLabels>>) -> Self {
-        Self { known: known.into().cloned(), ..self }
+        Self { known: known.into().cloned(), known_memberships: None, ..self }
+    }
+
+    /// As [`Detector::known`], where communities overlap and a node may have several classes. With either,
+    /// a known node can then join further communities.
+    #[must_use]
+    pub fn known_memberships<'a>(self, known: impl Into<Option<&'a Memberships>>) -> Self {
+        let known_memberships = known.into().cloned();
+        Self {
+            known: known_memberships.as_ref().map(|known| known.homes(|_, _| 0).into()),
+            known_memberships,
+            ..self
+        }
     }
 
     /// Starts from an earlier result, in which new nodes are unassigned. It is refined and kept
@@ -157,6 +179,9 @@ impl Detector {
     /// As [`Detector::detect`], and if the edges cannot be read or the method needs them in memory.
     pub fn detect_streamed(&self, edges: &dyn EdgeSource) -> Result<Detection, Error> {
         self.check(edges)?;
+        if let Some(known) = self.known_memberships.as_ref().filter(|known| !can_guide(known)) {
+            return self.with_known_overlap(edges, known);
+        }
         // Inside the pool, a parallel loop over one item costs no hand-over.
         rayon::scope(|_| {
             let began = Instant::now();
@@ -172,7 +197,7 @@ impl Detector {
                 .map(|level| body.restrict(level))
                 .collect();
             let prepared = began.elapsed();
-            let classes = self.known.as_ref().map(KnownLabels::class_count);
+            let classes = self.class_count();
             let search = |groups| {
                 let mut search =
                     Search::new(&self.options, &observed, edges, groups, known.as_ref());
@@ -183,10 +208,14 @@ impl Detector {
             let outcome = search(asked.or(classes))?;
             // A count that the body cannot fill is made up with fragments.
             let shown = outcome.shown.filter(|_| body.apart && fragments > 0);
-            match asked.zip(shown).map(|(asked, shown)| (asked, fragments.min(asked - shown))) {
+            let found = match asked
+                .zip(shown)
+                .map(|(asked, shown)| (asked, fragments.min(asked - shown)))
+            {
                 Some((asked, own)) => self.assemble(edges, &body, search(Some(asked - own))?, own),
                 None => self.assemble(edges, &body, outcome, asked.map_or(fragments, |_| 0)),
-            }
+            }?;
+            if self.options.overlapping { self.with_overlap(edges, found) } else { Ok(found) }
         })
     }
 
@@ -198,7 +227,14 @@ impl Detector {
         let messages = 2 * communities.unwrap_or(8).clamp(4, 64).next_power_of_two();
         // At a fixed resolution several levels are held at once.
         let stacked = usize::from(resolution.is_some() || method == Method::Multilevel) * 56;
-        nodes * (100 + usize::from(embeds) * 110) + edges * messages.max(stacked)
+        let per_node =
+            100 + usize::from(embeds) * 110 + usize::from(self.options.overlapping) * 150;
+        nodes * per_node + edges * messages.max(stacked)
+    }
+
+    pub(crate) fn class_count(&self) -> Option<usize> {
+        let several = self.known_memberships.as_ref().map(Memberships::community_count);
+        several.or(self.known.as_ref().map(KnownLabels::class_count))
     }
 
     fn check(&self, graph: &dyn EdgeSource) -> Result<(), Error> {
@@ -217,7 +253,12 @@ impl Detector {
             sbm_core::Error::check_length("labels", graph.node_count(), labels.node_count())?;
         }
         let Some(known) = &self.known else { return Ok(()) };
-        let classes = known.class_count();
+        if !self.options.overlapping
+            && self.known_memberships.as_ref().is_some_and(|known| known.overlapping() > 0)
+        {
+            return Err(OptionsError::SeveralClasses.into());
+        }
+        let classes = self.class_count().unwrap_or(0);
         if let Some(communities) = self.options.communities.filter(|&asked| asked < classes) {
             return Err(Error::TooFewCommunities { communities, classes });
         }

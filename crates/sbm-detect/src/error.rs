@@ -19,7 +19,7 @@ pub enum Error {
     #[error("no node with an edge has a known label")]
     NothingKnown,
     /// A level was asked for that the graph does not have.
-    #[error("there is no level {level}: the graph has {levels}")]
+    #[error("there is no level {level}: the finest is level {levels}")]
     NoSuchLevel {
         /// The level asked for.
         level: usize,

@@ -24,11 +24,14 @@ mod masked;
 mod method;
 mod numbering;
 mod options;
+mod overlap;
 mod policy;
 mod proof;
 mod search;
 mod sizes;
+mod suggest;
 
+pub mod ask;
 pub mod points;
 
 pub use detection::{Attempt, Detection, Model, Note, Verdict};
@@ -37,7 +40,7 @@ pub use error::Error;
 pub use method::{Method, Refinement};
 pub use options::{ConvexOptions, Options, OptionsError, RegularOptions};
 pub use proof::{Caveat, Proof};
-pub use sbm_core::{Graph, Hierarchy, KnownLabels, Partition};
+pub use sbm_core::{Graph, Hierarchy, KnownLabels, Memberships, Partition};
 pub use sbm_model::{BlockFit, Evidence, Pattern};
 pub use spectral_bh::{Mode, Side};
 pub use triplet_embed::Trainer;

@@ -17,6 +17,8 @@ pub struct Options {
     pub communities: Option<usize>,
     /// Seeks roles in place of communities: groups whose members link to the same kinds of node.
     pub roles: bool,
+    /// Lets a node be in several communities: see [`Detection::memberships`](crate::Detection::memberships).
+    pub overlapping: bool,
     /// Where the first partition comes from.
     pub method: Method,
     /// What improves it.
@@ -93,6 +95,17 @@ pub enum OptionsError {
         "roles cannot be found by modularity, the majority rule, the triplet embedding or an exact method"
     )]
     RolesUnused,
+    /// Overlap came with something that knows only partitions.
+    #[error(
+        "overlapping communities cannot go with roles, a resolution, levels, a limit on size or an exact method"
+    )]
+    OverlapUnused,
+    /// Overlap came with a streamed graph.
+    #[error("overlapping communities need the graph in memory")]
+    OverlapNeedsMemory,
+    /// A known node has several classes, and overlap was not asked for.
+    #[error("a known node can have several classes only where communities overlap")]
+    SeveralClasses,
     /// The level or a limit on size is 0, or the least size exceeds the greatest.
     #[error("a level and a size must be at least 1, and the least size at most the greatest")]
     SizeRange,
@@ -137,6 +150,7 @@ impl Default for Options {
         Self {
             communities: None,
             roles: false,
+            overlapping: false,
             method: Method::default(),
             refinement: Refinement::default(),
             trainer: Trainer::default(),
@@ -174,6 +188,16 @@ impl Options {
             ),
             (is_fixed && shapes != [None; 3], SizeUnused),
             (self.level.is_some() && self.max_size.is_some(), LevelUnused),
+            (
+                self.overlapping
+                    && (self.roles
+                        || exact
+                        || self.resolution.is_some()
+                        || self.all_levels
+                        || shapes != [None; 3]),
+                OverlapUnused,
+            ),
+            (self.overlapping && streamed, OverlapNeedsMemory),
             (self.communities == Some(0), NoCommunities),
             (self.resolution.is_some_and(|r| !(r.is_finite() && r > 0.0)), Resolution),
             (self.resolution.is_some() && !moves, ResolutionUnused),

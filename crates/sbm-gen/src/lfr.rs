@@ -3,12 +3,14 @@ use std::iter::repeat_n;
 
 use rand::Rng;
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use sbm_core::random::{self, DEFAULT_SEED, Stream};
-use sbm_core::{Graph, Partition};
+use sbm_core::{Graph, Memberships};
 
 use crate::error::{require, require_edges, require_nodes, require_probability};
+use crate::sample::membership_counts;
 use crate::wiring::{Wiring, paired};
-use crate::{Error, Sample};
+use crate::{CoverSample, Error, Sample};
 
 /// The benchmark of Lancichinetti, Fortunato and Radicchi (2008): degrees and community sizes follow
 /// power laws, and every node sends the share `mixing` of its edges out of its community.
@@ -31,6 +33,7 @@ pub struct Lfr {
     max_size: usize,
     size_exponent: f64,
     mixing: f64,
+    overlap: (f64, usize),
     seed: u64,
 }
 
@@ -45,6 +48,7 @@ impl Default for Lfr {
             max_size: 100,
             size_exponent: 1.0,
             mixing: 0.3,
+            overlap: (0.0, 2),
             seed: DEFAULT_SEED,
         }
     }
@@ -86,6 +90,12 @@ impl Lfr {
         Self { mixing, ..self }
     }
 
+    /// The `share` of the nodes that are in so many communities, and divide their edges evenly among them
+    /// (Lancichinetti and Fortunato, 2009). By default there are none.
+    pub fn overlap(self, share: f64, memberships: usize) -> Self {
+        Self { overlap: (share, memberships), ..self }
+    }
+
     /// The seed of the sample.
     pub fn seed(self, seed: u64) -> Self {
         Self { seed, ..self }
@@ -95,37 +105,63 @@ impl Lfr {
     ///
     /// Edges that fit nowhere are left out, which lowers some degrees where communities are
     /// barely larger than their hubs. It fails where the parameters contradict each other.
+    ///
+    /// Of a node with several communities the truth has one; [`Lfr::sample_cover`] gives all.
     pub fn sample(&self) -> Result<Sample, Error> {
+        self.sample_cover()
+            .map(|CoverSample { graph, truth }| Sample { graph, truth: truth.likeliest() })
+    }
+
+    /// The same graph, with all communities of each node.
+    pub fn sample_cover(&self) -> Result<CoverSample, Error> {
         self.check()?;
         let rng = &mut random::stream(self.seed, "lfr", 0);
         let law = PowerLaw::with_mean(self.degree, self.max_degree as f64, self.degree_exponent)?;
         let degrees: Vec<usize> = (0..self.nodes).map(|_| law.draw(rng)).collect();
         let kept = |&degree: &usize| rounded(degree as f64 * (1.0 - self.mixing), rng);
         let inside: Vec<usize> = degrees.iter().map(kept).collect();
-        let truth = assign(&inside, self.draw_sizes(rng), rng);
+        let counts = (0..).zip(membership_counts(self.seed, self.nodes, self.overlap)).zip(&inside);
+        let shares = counts.flat_map(|((node, count), inside)| {
+            (0..count).map(move |part| (node, (inside + part) / count))
+        });
+        let members = assign(shares.collect(), self.draw_sizes(rng), rng);
+        let entries = (0..).zip(&members).flat_map(|(community, members)| {
+            members.iter().map(move |own| (own.0, community, 1.0))
+        });
+        let truth = Memberships::new(self.nodes, entries)?;
 
-        let wire_community = |(community, members): (usize, Vec<u32>)| {
+        let wire_community = |(community, members): (usize, &Vec<Share>)| {
             let rng = &mut random::stream(self.seed, "lfr community", community as u64);
-            let stubs = |&node: &u32| repeat_n(node, inside[node as usize].min(members.len() - 1));
+            let stubs = |&(node, edges): &Share| repeat_n(node, edges.min(members.len() - 1));
             Wiring::new(paired(members.iter().flat_map(stubs).collect(), rng), |_, _| true, rng)
                 .edges
         };
         let wire_across = || {
             let stubs = (0..self.nodes).flat_map(|v| repeat_n(v as u32, degrees[v] - inside[v]));
-            let apart = |u: u32, v: u32| truth[u as usize] != truth[v as usize];
+            let apart = |u: u32, v: u32| {
+                !truth.of(u as usize).iter().any(|own| truth.of(v as usize).contains(own))
+            };
             Wiring::new(paired(stubs.collect(), rng), apart, rng).edges
         };
         let (mut edges, within): (_, Vec<_>) = rayon::join(wire_across, || {
-            truth.members().into_par_iter().enumerate().map(wire_community).collect()
+            members.par_iter().enumerate().map(wire_community).collect()
         });
         edges.extend(within.into_iter().flatten());
-        Ok(Sample { graph: Graph::from_edges(self.nodes, &edges)?, truth })
+        Ok(CoverSample { graph: Graph::from_edges(self.nodes, &edges)?, truth })
     }
 
     fn check(&self) -> Result<(), Error> {
         let Self { nodes, max_degree, min_size, max_size, mixing, .. } = *self;
         require_nodes(nodes)?;
         require_probability("the mixing", mixing)?;
+        require_probability("the share of overlapping nodes", self.overlap.0)?;
+        let allowed = format_args!("between 1 and the largest degree, {max_degree}");
+        require(
+            self.overlap.0 == 0.0 || (1..=max_degree).contains(&self.overlap.1),
+            "the number of memberships",
+            self.overlap.1 as f64,
+            allowed,
+        )?;
         for exponent in [self.degree_exponent, self.size_exponent] {
             require((0.0..=10.0).contains(&exponent), "an exponent", exponent, "between 0 and 10")?;
         }
@@ -143,27 +179,39 @@ impl Lfr {
         require(max_size > inside, "the largest size", max_size as f64, allowed)?;
         let allowed = format_args!("below the {nodes} nodes");
         require(max_size < nodes, "the largest size", max_size as f64, allowed)?;
-        let divisible = nodes.div_ceil(max_size) <= nodes / min_size;
+        let places = self.places();
+        let divisible = places.div_ceil(max_size) <= places / min_size;
         let allowed = format_args!("a sum of sizes between {min_size} and {max_size}");
-        require(divisible, "the number of nodes", nodes as f64, allowed)?;
+        require(
+            divisible,
+            if places == nodes { "the number of nodes" } else { "the number of all memberships" },
+            places as f64,
+            allowed,
+        )?;
         require_edges(nodes as f64 * self.degree.clamp(0.0, max_degree as f64).max(0.0) / 2.0)
+    }
+
+    /// The number of all memberships.
+    fn places(&self) -> usize {
+        self.nodes
+            + (self.overlap.0 * self.nodes as f64).round() as usize
+                * self.overlap.1.saturating_sub(1)
     }
 
     fn draw_sizes(&self, rng: &mut Stream) -> Vec<usize> {
         let (low, high) = (self.min_size as f64, self.max_size as f64);
         let law = PowerLaw { low, high, exponent: self.size_exponent };
-        let (mut sizes, mut total) = (Vec::new(), 0);
-        while total < self.nodes && sizes.len() < self.nodes / self.min_size {
+        let (mut sizes, mut total, places) = (Vec::new(), 0, self.places());
+        while total < places && sizes.len() < places / self.min_size {
             sizes.push(law.draw(rng));
             total += sizes[sizes.len() - 1];
         }
-        // `check` has made sure that this many communities can hold exactly the nodes.
+        // `check` has made sure that this many communities can hold exactly the places.
         for community in (0..sizes.len()).cycle() {
-            if total == self.nodes {
+            if total == places {
                 break;
             }
-            let wanted =
-                if total < self.nodes { sizes[community] + 1 } else { sizes[community] - 1 };
+            let wanted = if total < places { sizes[community] + 1 } else { sizes[community] - 1 };
             let size = wanted.clamp(self.min_size, self.max_size);
             total = total + size - sizes[community];
             sizes[community] = size;
@@ -172,23 +220,40 @@ impl Lfr {
     }
 }
 
-/// Gives each node, hubs first, a random free place in a community larger than its inside degree,
-/// or else in the largest that has room.
-fn assign(inside: &[usize], mut sizes: Vec<usize>, rng: &mut Stream) -> Partition {
+/// A node, and its edges in one of its communities.
+type Share = (u32, usize);
+
+/// Gives each share, the largest first, a random free place in a community larger than it, or else in the largest
+/// that has room. Returns each community's shares, by node. The last few may find no community that is new to their
+/// node, and are left out.
+fn assign(mut shares: Vec<Share>, mut sizes: Vec<usize>, rng: &mut Stream) -> Vec<Vec<Share>> {
+    const TRIES: usize = 100;
     sizes.sort_unstable_by_key(|&size| Reverse(size));
-    let mut order: Vec<usize> = (0..inside.len()).collect();
-    order.sort_by_key(|&node| Reverse(inside[node]));
-    let mut closed = (0..).zip(sizes).peekable();
-    let (mut places, mut labels) = (Vec::new(), vec![0; inside.len()]);
-    for node in order {
-        while let Some((community, size)) =
-            closed.next_if(|&(_, size)| size > inside[node] || places.is_empty())
-        {
-            places.extend(repeat_n(community, size));
+    shares.sort_by_key(|share| Reverse(share.1));
+    let (mut members, mut taken) = (vec![Vec::new(); sizes.len()], FxHashSet::default());
+    let (mut closed, mut places) = ((0..).zip(sizes).peekable(), Vec::new());
+    for (node, edges) in shares {
+        for attempt in 0..TRIES {
+            while let Some((community, size)) =
+                closed.next_if(|&(_, size)| size > edges || places.is_empty())
+            {
+                places.extend(repeat_n(community, size));
+            }
+            let place = rng.gen_range(0..places.len() as u32) as usize;
+            if taken.insert((node, places[place])) {
+                members[places.swap_remove(place) as usize].push((node, edges));
+                break;
+            }
+            places.extend(
+                closed
+                    .next_if(|_| attempt % 10 == 9)
+                    .into_iter()
+                    .flat_map(|(community, size): (u32, usize)| repeat_n(community, size)),
+            );
         }
-        labels[node] = places.swap_remove(rng.gen_range(0..places.len() as u32) as usize);
     }
-    Partition::new(labels)
+    members.iter_mut().for_each(|members| members.sort_unstable());
+    members
 }
 
 /// One of the two nearest integers, with mean `value`.
@@ -258,6 +323,25 @@ mod tests {
             assert!(hubs.abs_diff(3_160) < 200, "{hubs}");
             assert!((0..20_000).all(|node| graph.degree(node) <= 50));
         }
+    }
+
+    #[test]
+    fn overlapping_nodes_divide_their_edges_evenly() {
+        let CoverSample { graph, truth } =
+            Lfr::default().nodes(10_000).overlap(0.2, 3).sample_cover().unwrap();
+        assert!((graph.edge_count() as f64 / 100_000.0 - 1.0).abs() < 0.02);
+        assert!(truth.overlapping() == 2_000 && truth.sizes().iter().sum::<usize>() > 13_995);
+        let off = |&(node, community, _): &(u32, u32, f32)| {
+            let neighbors = graph.neighbors(node as usize);
+            let inside = neighbors
+                .iter()
+                .filter(|&&other| truth.of(other as usize).contains(&community))
+                .count();
+            (inside as f64 - 0.7 * neighbors.len() as f64 / truth.of(node as usize).len() as f64)
+                .abs()
+                > 2.0
+        };
+        assert!(truth.iter().filter(off).count() < 140);
     }
 
     #[test]

@@ -9,6 +9,7 @@
 //! # Ok::<(), sbm_gen::Error>(())
 //! ```
 
+mod affiliation;
 mod bayes;
 mod block;
 mod degrees;
@@ -23,6 +24,7 @@ mod sample;
 mod stream;
 mod wiring;
 
+pub use affiliation::Affiliation;
 pub use bayes::bayes_overlap;
 pub use block::BlockModel;
 pub use degrees::Degrees;
@@ -33,5 +35,5 @@ pub use marks::{MarkedEdge, Marks};
 pub use planted::Planted;
 pub use regime::{Analysis, Condition, Regime};
 pub use regular::Regular;
-pub use sample::Sample;
+pub use sample::{CoverSample, Sample};
 pub use stream::EdgeStream;

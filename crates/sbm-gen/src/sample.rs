@@ -1,5 +1,5 @@
 use rand::seq::SliceRandom;
-use sbm_core::{Graph, Partition, random};
+use sbm_core::{Graph, Memberships, Partition, random};
 
 /// A graph drawn from a model, with the communities that were planted in it.
 #[derive(Debug, Clone, PartialEq)]
@@ -8,6 +8,27 @@ pub struct Sample {
     pub graph: Graph,
     /// Every node's block, numbered as in the model. Outliers have none.
     pub truth: Partition,
+}
+
+/// The same for communities that overlap.
+#[derive(Debug, Clone, PartialEq)]
+pub struct CoverSample {
+    /// The graph, whose node numbers say nothing about the communities.
+    pub graph: Graph,
+    /// Every node's communities.
+    pub truth: Memberships,
+}
+
+/// The number of communities of each node: `memberships` for a random `share` of them, and 1 for the others.
+pub(crate) fn membership_counts(
+    seed: u64,
+    nodes: usize,
+    (share, memberships): (f64, usize),
+) -> Vec<usize> {
+    let mut counts = vec![1; nodes];
+    counts[..(share * nodes as f64).round() as usize].fill(memberships);
+    counts.shuffle(&mut random::stream(seed, "overlapping nodes", 0));
+    counts
 }
 
 /// Gives each position of a model's own order a random node number. Returns those numbers, and

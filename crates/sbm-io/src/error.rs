@@ -56,6 +56,14 @@ pub enum ErrorKind {
         /// What the sides are called.
         sides: String,
     },
+    /// A table of labels gives a node several, where it can have only one.
+    #[error("node {node} has two labels, {} and {}", .labels[0], .labels[1])]
+    TwoLabels {
+        /// Its name, in quotes.
+        node: String,
+        /// Two of them, likewise.
+        labels: [String; 2],
+    },
     /// A row could be a header or data.
     #[error("cannot tell whether {0} is a header or an edge: neither name appears again")]
     AmbiguousHeader(String),

@@ -29,6 +29,7 @@ mod labels;
 mod names;
 mod npy;
 mod points;
+mod survey;
 mod text;
 mod typed;
 mod write;
@@ -44,9 +45,10 @@ pub use graph::{
 pub use labels::{Labels, Matched};
 pub use names::{Names, Numbering, Sides};
 pub use points::{NamedPoints, PointReader, read_embedding};
+pub use survey::{AnswerLog, Answered, Items, Reply, read_reply};
 pub use text::{Column, TableOptions, split_rows};
 pub use write::{
-    Mark, Output, ResultTable, Table, Values, check_edges_format, check_embedding_format,
+    Mark, Output, ResultTable, Table, Values, check_edges_format, check_embedding_format, joined,
     name_new_classes, row_names_path, write_edge_table, write_edges, write_embedding,
-    write_embedding_in_order, write_labels, write_row_names,
+    write_embedding_in_order, write_labels, write_memberships, write_row_names,
 };

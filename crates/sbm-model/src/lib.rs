@@ -14,6 +14,7 @@
 //! | [`MergePrices`] | what merging two communities changes |
 //! | [`BlockFit`], [`Evidence`] | how much a partition explains |
 //! | [`KindFit`] | how much it explains of one layer or sign |
+//! | [`Cover`] | the model for groups that overlap, with its state |
 //! | [`Kinship`] | whether groups form families, and so a coarser level |
 //!
 //! ```
@@ -30,6 +31,7 @@
 //! ```
 
 mod blocks;
+mod cover;
 mod degrees;
 mod direction;
 mod evidence;
@@ -53,6 +55,7 @@ mod weights;
 const NEWTON_STEPS: usize = 30;
 
 pub use blocks::{Blocks, MOST_DENSE_GROUPS, Pooled};
+pub use cover::{Change, Choices, Cover, Groups, Neighborhood};
 pub use degrees::DegreeLaws;
 pub use evidence::{BlockFit, Evidence};
 pub use factors::Factors;

@@ -5,6 +5,8 @@
 //! search radius. The reach is measured on a sample against exact search, so the recall holds on
 //! any data, and data without structure costs time instead.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, f32x16, prelude::*};
@@ -38,7 +40,7 @@ pub(crate) struct Cells {
 
 impl Cells {
     pub fn new(points: Points, length: usize, most_candidates: usize) -> Self {
-        let count = points.len().div_ceil(POINTS_PER_CELL).min(2 * points.len().isqrt());
+        let count = points.len().div_ceil(POINTS_PER_CELL).min(points.len().isqrt());
         let centres = train(points, count);
         let centres = Points { values: &centres, ..points };
         let mut members = Partition::new(nearest_rows(centres, points)).members();
@@ -92,19 +94,19 @@ impl Cells {
     #[inline(always)]
     fn probe<S: Simd>(&self, simd: S, queries: Tile, list: &mut Shortlist) {
         let excesses = self.excesses(simd, queries);
-        let mut order: Vec<usize> = (0..self.spans.len()).collect();
         // The cells that are nearest to any query go first, in case the budget ends early.
-        let least: Vec<f32> = excesses
-            .iter()
-            .map(|excess| {
-                excess.0.iter().fold(f32::MAX, |least, &e| if e < least { e } else { least })
-            })
-            .collect();
-        order.sort_unstable_by_key(|&cell| (least[cell].to_bits(), cell));
+        let least =
+            |lanes: &Lanes| lanes.0.iter().fold(f32::MAX, |a, &b| if b < a { b } else { a });
+        let keys = excesses[..self.spans.len()].iter().map(|excess| least(excess).to_bits());
+        let mut order: BinaryHeap<_> = keys.zip(0_u32..).map(Reverse).collect();
         let mut scanned = 0;
-        for cell in order {
-            let excess = f32x16::load_array_ref(simd, &excesses[cell].0);
-            if scanned < self.budget && excess.simd_le(list.bound(simd) * self.reach).any_true() {
+        while let Some(Reverse((least, cell))) = order.pop() {
+            let (cell, reach) = (cell as usize, list.bound(simd) * self.reach);
+            let least = f32x16::splat(simd, f32::from_bits(least));
+            if scanned >= self.budget || !least.simd_le(reach).any_true() {
+                break;
+            }
+            if f32x16::load_array_ref(simd, &excesses[cell].0).simd_le(reach).any_true() {
                 scanned += self.spans[cell].len();
                 for tile in self.spans[cell].clone() {
                     list.scan(simd, queries, self.tiles.get(tile));

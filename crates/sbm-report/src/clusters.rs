@@ -69,7 +69,7 @@ impl Clusters<'_> {
 
     /// The number of points whose outlier score is above ½.
     pub fn outliers(&self) -> usize {
-        self.found.outlier_scores().iter().filter(|&&score| score > 0.5).count()
+        self.found.outlier_scores().iter().filter(|&&score| score > points::OUTLIER).count()
     }
 
     /// The number of points without a cluster.

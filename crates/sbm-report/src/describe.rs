@@ -1,17 +1,14 @@
 //! The table of communities.
 
 use sbm_core::UNASSIGNED;
-use sbm_io::{Output, Table, Values};
+use sbm_io::{Output, Table, Values, joined};
 
 use crate::{Error, Found, Named, Profile};
-
-/// What stands between the names in a cell.
-const AND: &str = "; ";
 
 impl<F: Found> Named<'_, F> {
     /// Writes a row for each community of the result or of `all_levels`, with its
     /// [profile](Profile): `community`, `level`, `size`, `parent`, `central`, `inside`, `confidence`
-    /// and `closest`.
+    /// and `closest`, and where they may overlap `shared` and `overlaps`.
     ///
     /// # Errors
     ///
@@ -47,25 +44,29 @@ impl<F: Found> Named<'_, F> {
         let closest = texts(&|level, own| {
             own.closest.iter().map(|&other| self.community(level, other)).collect()
         });
-        Ok(Table::default()
+        let overlaps = texts(&|level, own| {
+            own.overlaps.iter().map(|&other| self.community(level, other)).collect()
+        });
+        let (levels, sizes, shared) = (
+            counts(|level, _| level as u32 + 1),
+            counts(|_, own| own.size as u32),
+            counts(|_, own| own.shared as u32),
+        );
+        let (inside, confidence) = (shares(|own| own.inside), shares(|own| own.confidence));
+        let mut table = Table::default()
             .column("community", community)
-            .column("level", Values::Counts(&counts(|level, _| level as u32 + 1)))
-            .column("size", Values::Counts(&counts(|_, own| own.size as u32)))
+            .column("level", Values::Counts(&levels))
+            .column("size", Values::Counts(&sizes))
             .column("parent", parent)
             .column("central", Values::Texts(&central))
-            .column("inside", Values::Shares(&shares(|own| own.inside)))
-            .column("confidence", Values::Shares(&shares(|own| own.confidence)))
-            .column("closest", Values::Texts(&closest))
-            .write(output)?)
+            .column("inside", Values::Shares(&inside))
+            .column("confidence", Values::Shares(&confidence))
+            .column("closest", Values::Texts(&closest));
+        if self.found.memberships().is_some() {
+            table = table
+                .column("shared", Values::Counts(&shared))
+                .column("overlaps", Values::Texts(&overlaps));
+        }
+        Ok(table.write(output)?)
     }
-}
-
-/// Among several names, one that holds the separator is quoted as in CSV.
-fn joined(names: Vec<String>) -> String {
-    let is_alone = names.len() == 1;
-    let quoted = |name: String| match !is_alone && (name.contains(AND) || name.starts_with('"')) {
-        true => format!("\"{}\"", name.replace('"', "\"\"")),
-        false => name,
-    };
-    names.into_iter().map(quoted).collect::<Vec<_>>().join(AND)
 }

@@ -1,6 +1,6 @@
 //! What the tables and the page need of a result, whether of a graph or of points.
 
-use sbm_core::{EdgeSource, Embedding, Hierarchy, Partition};
+use sbm_core::{EdgeSource, Embedding, Hierarchy, Memberships, Partition};
 use sbm_detect::{Detection, Pattern};
 use sbm_model::Pooled;
 
@@ -36,6 +36,16 @@ pub trait Found: Sync {
         None
     }
 
+    /// Every group of each node, where they may overlap. There is then one level, which has the nodes' homes.
+    fn memberships(&self) -> Option<&Memberships> {
+        None
+    }
+
+    /// The members of each group of a level, whether it is their home or not.
+    fn members(&self, level: usize) -> Vec<Vec<u32>> {
+        self.memberships().map_or_else(|| self.levels()[level].members(), Memberships::members)
+    }
+
     /// The levels, coarsest first.
     fn levels(&self) -> &[Partition] {
         self.hierarchy().levels()
@@ -62,6 +72,10 @@ impl Found for Detection {
 
     fn sentences(&self, edges: &dyn EdgeSource) -> Result<Vec<String>, Error> {
         Ok(summary::findings(self, false, Pooled::of(edges, self.partition())?.modularity(1.0)))
+    }
+
+    fn memberships(&self) -> Option<&Memberships> {
+        self.memberships()
     }
 
     fn nouns(&self) -> [&'static str; 3] {

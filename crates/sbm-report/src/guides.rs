@@ -1,6 +1,6 @@
 //! The labels that guide a search, joined to the nodes by name.
 
-use sbm_core::{KnownLabels, Partition};
+use sbm_core::{KnownLabels, Memberships, Partition};
 use sbm_io::limits::LARGEST_KEPT_NUMBER;
 use sbm_io::{Labels, Matched, Names};
 
@@ -11,6 +11,8 @@ use crate::Error;
 pub struct Guides {
     /// The classes of the known nodes.
     pub known: Option<KnownLabels>,
+    /// All their classes, if some have several.
+    pub known_memberships: Option<Memberships>,
     /// An earlier result.
     pub start: Option<Partition>,
     /// Its levels, if it has them.
@@ -63,7 +65,8 @@ impl Guides {
     ///
     /// If they label none of the `nodes`.
     pub fn know(&mut self, labels: &Labels, nodes: &Names) -> Result<Join, Error> {
-        let (Matched { partition, classes, .. }, join) = joined(labels, nodes)?;
+        let (Matched { partition, classes, memberships, .. }, join) = joined(labels, nodes)?;
+        self.known_memberships = memberships;
         (self.known, self.class_names) = (Some(partition.into()), Some(classes));
         Ok(join)
     }

@@ -8,6 +8,7 @@
 //! | [`marks`] | a place and a colour for each node |
 //! | [`Comparison`] | what has changed between two results |
 //! | [`facts`] | what a graph holds, and how it was read |
+//! | [`Surveyed`] | the summary and the report of a survey |
 //! | [`Clusters`] | the summary, the report and the picture of clustered points |
 
 mod clusters;
@@ -24,7 +25,9 @@ mod picture;
 mod profile;
 mod report;
 mod sketch;
+mod suggest;
 mod summary;
+mod survey;
 
 pub use clusters::Clusters;
 pub use comparison::Comparison;
@@ -35,6 +38,7 @@ pub use map::marks;
 pub use named::Named;
 pub use profile::Profile;
 pub use report::report;
+pub use survey::Surveyed;
 
 /// Why a result could not be put together.
 #[derive(Debug, thiserror::Error)]

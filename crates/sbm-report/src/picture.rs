@@ -30,7 +30,12 @@ impl Named<'_> {
             (Verdict::Random, _) => "No structure".into(),
         };
         let figure = Figure::new([adjacency(graph, found), spectrum(graph, found, seed)?]);
-        Ok(figure
+        let shared =
+            found.memberships().map(|cover| cover.overlapping()).filter(|&nodes| nodes > 0);
+        let caption = shared.map(|nodes| format!("Nodes in several communities: {nodes}. Each is drawn in its first; the page (.html) shows all."));
+        Ok(caption
+            .into_iter()
+            .fold(figure, Figure::caption)
             .columns(1)
             .sketch(self.sketch(graph)?)
             .panel_size(380, 380)

@@ -1,8 +1,10 @@
 //! What each community of a level is.
 
+use std::collections::HashMap;
+
 use rayon::prelude::*;
 use refine::CommunityGraph;
-use sbm_core::{EdgeSource, Partition, UNASSIGNED};
+use sbm_core::{EdgeSource, Memberships, Partition, Rows, UNASSIGNED};
 
 use crate::{Error, Found, Named};
 
@@ -27,6 +29,10 @@ pub struct Profile {
     pub confidence: f32,
     /// Up to three communities of its level: those to which it has the most weight.
     pub closest: Vec<u32>,
+    /// Its members that are in another community too.
+    pub shared: usize,
+    /// Up to three communities: those with which it shares the most members.
+    pub overlaps: Vec<u32>,
 }
 
 impl<F: Found> Named<'_, F> {
@@ -42,19 +48,37 @@ impl<F: Found> Named<'_, F> {
             CommunityGraph::new(self.edges, partition)?,
             self.found.confidence_at(self.edges, level)?,
         );
-        let (ties, members) = (Ties::new(self.edges, partition, |_| true)?, partition.members());
+        let (cover, members) = (self.found.memberships(), self.found.members(level));
+        let ties = Ties::new(self.edges, (partition, cover), |_| true)?;
+        let intersections = cover.map(|cover| cover.intersections(cover)).unwrap_or_default();
         let profile = |(number, members): (usize, &Vec<u32>)| {
-            let mut closest: Vec<_> = links.links(number).collect();
+            let mut closest: Vec<_> = (number < links.count())
+                .then(|| links.links(number))
+                .into_iter()
+                .flatten()
+                .collect();
             closest.sort_unstable_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-            let sum: f64 = members.iter().map(|&node| f64::from(confidence[node as usize])).sum();
+            let nodes = || members.iter().map(|&node| node as usize);
+            let sure = |node| {
+                cover.and_then(|cover| cover.get(node, number as u32)).unwrap_or(confidence[node])
+            };
+            let sum: f64 = nodes().map(|node| f64::from(sure(node))).sum();
+            let others = intersections
+                .get(number)
+                .into_iter()
+                .flatten()
+                .filter(|other| other.0 as usize != number);
             Profile {
                 number: number as u32,
                 size: members.len(),
-                parent: Some(parents[number]).filter(|&parent| parent != UNASSIGNED),
-                central: ties.central(members),
-                inside: ties.share_inside(members),
+                parent: parents.get(number).copied().filter(|&parent| parent != UNASSIGNED),
+                central: ties.central(number as u32, members),
+                inside: ties.share_inside(number as u32, members),
                 confidence: (sum / members.len() as f64) as f32,
                 closest: closest.iter().take(CLOSEST).map(|link| link.0).collect(),
+                shared: cover
+                    .map_or(0, |cover| nodes().filter(|&node| cover.of(node).len() > 1).count()),
+                overlaps: others.take(CLOSEST).map(|other| other.0).collect(),
             }
         };
         Ok(members
@@ -66,41 +90,68 @@ impl<F: Found> Named<'_, F> {
     }
 }
 
-/// For each node, the positive weight of its edges inside its community, and that of all.
-pub(crate) struct Ties(Vec<[f32; 2]>);
+/// For each membership, the positive weight of the node's edges inside that community, and that of all.
+pub(crate) struct Ties {
+    at_home: Vec<[f32; 2]>,
+    /// By node and community.
+    elsewhere: HashMap<(u32, u32), [f32; 2]>,
+}
 
 impl Ties {
-    /// Only the nodes of the communities that are `wanted` are counted.
+    /// Only the communities that are `wanted` are counted.
     pub fn new(
         edges: &dyn EdgeSource,
-        partition: &Partition,
+        (homes, cover): (&Partition, Option<&Memberships>),
         wanted: impl Fn(u32) -> bool + Sync,
     ) -> Result<Self, Error> {
-        Ok(Self(edges.per_node(|rows, node| {
+        let tie = |rows: &Rows, node: usize, community: u32| {
             let add = |[inside, all]: [f32; 2], arc| {
-                let is_inside = partition[rows.targets[arc] as usize] == partition[node];
+                let other = rows.targets[arc] as usize;
+                let is_inside = cover.map_or(homes[other] == community, |cover| {
+                    cover.of(other).contains(&community)
+                });
                 [inside + f32::from(is_inside) * rows.pull(arc), all + rows.pull(arc)]
             };
-            if wanted(partition[node]) { rows.arcs(node).fold([0.0; 2], add) } else { [0.0; 2] }
-        })?))
+            if wanted(community) { rows.arcs(node).fold([0.0; 2], add) } else { [0.0; 2] }
+        };
+        let mut elsewhere = HashMap::new();
+        if let Some(cover) = cover {
+            let part = |rows: &Rows| {
+                let all = rows.nodes().flat_map(|node| {
+                    cover.of(node).iter().map(move |&community| (node, community))
+                });
+                let away =
+                    all.filter(|&(node, community)| community != homes[node] && wanted(community));
+                away.map(|(node, community)| ((node as u32, community), tie(rows, node, community)))
+                    .collect::<Vec<_>>()
+            };
+            edges.fold(part, |part| elsewhere.extend(part))?;
+        }
+        Ok(Self { at_home: edges.per_node(|rows, node| tie(rows, node, homes[node]))?, elsewhere })
     }
 
-    pub fn central(&self, members: &[u32]) -> Vec<u32> {
-        let mut best: Vec<u32> = Vec::with_capacity(CENTRAL + 1);
+    fn of(&self, node: u32, community: u32) -> [f32; 2] {
+        *self.elsewhere.get(&(node, community)).unwrap_or(&self.at_home[node as usize])
+    }
+
+    pub fn central(&self, community: u32, members: &[u32]) -> Vec<u32> {
+        let mut best: Vec<([f32; 2], u32)> = Vec::with_capacity(CENTRAL + 1);
         for &node in members {
-            let place =
-                best.partition_point(|&other| self.0[other as usize] >= self.0[node as usize]);
+            let [inside, all] = self.of(node, community);
+            // Among equals, a member that other communities share is the less typical.
+            let tie = [inside, if self.elsewhere.is_empty() { all } else { -all }];
+            let place = best.partition_point(|other| other.0 >= tie);
             if place < CENTRAL {
-                best.insert(place, node);
+                best.insert(place, (tie, node));
                 best.truncate(CENTRAL);
             }
         }
-        best
+        best.into_iter().map(|best| best.1).collect()
     }
 
-    pub fn share_inside(&self, members: &[u32]) -> f32 {
+    pub fn share_inside(&self, community: u32, members: &[u32]) -> f32 {
         let sum = |part: usize| {
-            members.iter().map(|&node| f64::from(self.0[node as usize][part])).sum::<f64>()
+            members.iter().map(|&node| f64::from(self.of(node, community)[part])).sum::<f64>()
         };
         (sum(0) / sum(1)) as f32
     }

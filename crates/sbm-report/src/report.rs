@@ -69,6 +69,12 @@ pub fn report(
         "attempts": found.attempts().iter().map(attempt).collect::<Value>(),
         "seconds": seconds.collect::<Map<_, _>>(),
     });
+    if let Some(cover) = found.memberships() {
+        let sizes = cover.sizes();
+        report["sizes"] = numbers.iter().map(|&community| sizes[community]).collect();
+        report["overlapping"] = cover.overlapping().into();
+        report["memberships"] = sizes.iter().sum::<usize>().into();
+    }
     report["model"]["weight_slope"] = found.model().tilt.slope.into();
     let kind = |name: &str,
                 of_kind: &(dyn Fn(&Rows, usize) -> bool + Sync)|

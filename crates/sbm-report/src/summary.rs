@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 
+use sbm_core::Memberships;
 use sbm_detect::{Detection, Method, Note, Pattern, Refinement, Verdict};
 use sbm_model::Pooled;
 
 use crate::named::shortened;
 use crate::profile::Ties;
-use crate::{Error, Named};
+use crate::{Error, Found, Named};
 
 const SIZES_SHOWN: usize = 8;
 const COMMUNITIES_SHOWN: usize = 5;
@@ -29,22 +30,25 @@ impl Named<'_> {
 
     fn largest(&self) -> Result<Vec<String>, Error> {
         let partition = self.found.partition();
-        let mut groups: Vec<_> =
-            (0..).zip(partition.members()).filter(|group| !group.1.is_empty()).collect();
+        let mut groups: Vec<_> = (0..)
+            .zip(self.found.members(self.found.level()))
+            .filter(|group| !group.1.is_empty())
+            .collect();
         if groups.len() < 2 || self.found.verdict() == Verdict::Random {
             return Ok(Vec::new());
         }
         groups.sort_by_key(|group| Reverse(group.1.len()));
         groups.truncate(COMMUNITIES_SHOWN);
-        let ties =
-            Ties::new(self.edges, partition, |own| groups.iter().any(|group| group.0 == own))?;
+        let ties = Ties::new(self.edges, (partition, self.found.memberships()), |own| {
+            groups.iter().any(|group| group.0 == own)
+        })?;
         let row = |(number, members): &(u32, Vec<u32>)| {
             let central = ties
-                .central(members)
+                .central(*number, members)
                 .into_iter()
                 .take(3)
                 .map(|node| shortened(&self.node(node), 24));
-            let inside = format!("{:.0}%", 100.0 * ties.share_inside(members).max(0.0));
+            let inside = format!("{:.0}%", 100.0 * ties.share_inside(*number, members).max(0.0));
             let name = shortened(&self.community(self.found.level(), *number), 24);
             [name, members.len().to_string(), inside, central.collect::<Vec<_>>().join(", ")]
         };
@@ -59,12 +63,14 @@ impl Named<'_> {
 }
 
 pub(crate) fn findings(found: &Detection, guided: bool, modularity: f64) -> Vec<String> {
-    let mut sizes = found.partition().sizes();
+    let (mut sizes, assigned) = (
+        found.memberships().map_or_else(|| found.partition().sizes(), Memberships::sizes),
+        found.partition().assigned().count(),
+    );
     sizes.retain(|&size| size > 0);
     sizes.sort_unstable_by(|a, b| b.cmp(a));
     let (fragments, main) = (found.fragments(), sizes.len() - found.fragments());
-    let is_divided =
-        found.confidence().iter().filter(|p| !p.is_nan()).count() == sizes.iter().sum::<usize>();
+    let is_divided = found.confidence().iter().filter(|p| !p.is_nan()).count() == assigned;
     let mut pieces = found.fragment_sizes().into_iter().peekable();
     let own: Vec<usize> =
         sizes.iter().copied().filter(|size| pieces.next_if_eq(size).is_none()).collect();
@@ -107,14 +113,25 @@ pub(crate) fn findings(found: &Detection, guided: bool, modularity: f64) -> Vec<
         Verdict::Random if main > 1 => Some("no piece shows more structure than chance gives a graph with the same degrees".into()),
         Verdict::Random => Some("the graph looks random: it shows no more structure than chance gives a graph with the same degrees, so its nodes form one community".into()),
     });
+    lines.extend(
+        found
+            .memberships()
+            .filter(|_| main > 1)
+            .map(|cover| overlap(cover, found.pattern(), assigned)),
+    );
     if main > 1 {
+        let homes = if found.memberships().is_some_and(|cover| cover.overlapping() > 0) {
+            " with each node in its first community"
+        } else {
+            ""
+        };
         let sure = mean_confidence(found)
             .map_or_else(String::new, |mean| format!("; mean confidence {mean:.2}"));
-        lines.push(format!("modularity {modularity:.3}{sure}"));
+        lines.push(format!("modularity {modularity:.3}{homes}{sure}"));
     }
     let included = if fragments > 0 { ", fragments included" } else { "" };
     lines.extend(levels(found, &format!("communities{included}")));
-    let unassigned = found.partition().node_count() - sizes.iter().sum::<usize>();
+    let unassigned = found.partition().node_count() - assigned;
     lines.extend((unassigned > 0).then(|| format!("nodes without a community: {unassigned}")));
     lines.extend(found.notes().iter().map(|note| format!("note: {note}")));
     if !found.winner().converged && found.proof().is_none() {
@@ -126,8 +143,28 @@ pub(crate) fn findings(found: &Detection, guided: bool, modularity: f64) -> Vec<
     lines
 }
 
+fn overlap(cover: &Memberships, pattern: Pattern, assigned: usize) -> String {
+    let most = (0..cover.node_count()).map(|node| cover.of(node).len()).max().unwrap_or(0);
+    match cover.overlapping() {
+        0 if pattern == Pattern::Roles => {
+            "no overlap was sought, since each node has one role".into()
+        }
+        0 => "no node overlaps: one community for each describes the graph as well".into(),
+        nodes => {
+            let (subject, share) = (
+                if nodes == 1 { "node overlaps" } else { "nodes overlap" },
+                100.0 * nodes as f64 / assigned as f64,
+            );
+            format!(
+                "{nodes} {subject} ({share:.1}%), with {}{most} communities",
+                if most > 2 && nodes > 1 { "up to " } else { "" }
+            )
+        }
+    }
+}
+
 /// How many `groups` each level has, if there are several.
-pub(crate) fn levels(found: &impl crate::Found, groups: &str) -> Option<String> {
+pub(crate) fn levels(found: &impl Found, groups: &str) -> Option<String> {
     let (last, coarser) = found.levels().split_last().filter(|split| !split.1.is_empty())?;
     let counts: Vec<_> = coarser.iter().map(|level| level.occupied().to_string()).collect();
     let (counts, last, own) = (counts.join(", "), last.occupied(), found.level() + 1);

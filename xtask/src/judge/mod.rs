@@ -1,5 +1,6 @@
 //! Fits the judge that tells real borders between clusters from chance ones.
 
+mod fit;
 mod sets;
 
 use std::fmt::Write;
@@ -8,20 +9,19 @@ use std::path::Path;
 use anyhow::Result;
 use rand::prelude::*;
 use rayon::prelude::*;
-use sbm_core::random::{self, DEFAULT_SEED, mix};
+use sbm_core::random::{self, DEFAULT_SEED};
 use sbm_detect::points::Clusterer;
-use sbm_detect::points::judge::{Example, Judge, SIGNS, UNITS};
+use sbm_detect::points::judge::{Example, Judge};
 
 const WEIGHTS: &str = "crates/sbm-detect/src/points/density/judge_weights.in";
 /// The borders taken from one set, at most.
 const BORDERS_PER_SET: usize = 150;
-const BATCH: usize = 256;
 
 /// Fit the judge of borders between clusters on generated points, and write its weights into the source
 #[derive(clap::Args)]
 pub struct Args {
     /// The point sets of each round. The first is merged by the truth, and the others by the judge so far
-    #[arg(long, default_value_t = 6_000)]
+    #[arg(long, default_value_t = 9_000)]
     sets: usize,
 
     /// The rounds
@@ -31,6 +31,10 @@ pub struct Args {
     /// The passes over all borders in each fit
     #[arg(long, default_value_t = 16)]
     epochs: usize,
+
+    /// The judges that are fitted apart, and whose mean the last one learns
+    #[arg(long, default_value_t = 4)]
+    panel: usize,
 
     /// The seed of the sets and of the fit
     #[arg(long, default_value_t = DEFAULT_SEED)]
@@ -52,7 +56,9 @@ pub fn run(args: &Args) -> Result<()> {
         }
         println!();
         examples.extend(fresh);
-        judge = Some(fit(&examples, args));
+        // The judges of earlier rounds only have to lead to the borders that the last will meet.
+        let panel = if round + 1 == args.rounds { args.panel } else { 1 };
+        judge = Some(fit::judge(&examples, panel, args.epochs, args.seed));
     }
     let mut text = String::from("// Written by `cargo xtask judge`.\n[\n");
     for row in judge.iter().flat_map(|judge| &judge.weights) {
@@ -76,63 +82,4 @@ fn borders(seed: u64, number: usize, judge: Option<&Judge>) -> Result<Vec<Exampl
     });
     borders.truncate(BORDERS_PER_SET + set.points.nrows() / 20);
     Ok(borders)
-}
-
-/// Minimises the logistic loss with Adam, on standardised measurements.
-fn fit(examples: &[Example], args: &Args) -> Judge {
-    let moment = |sign: usize, power| {
-        examples.iter().map(|e| f64::from(e.0[sign]).powi(power)).sum::<f64>()
-            / examples.len() as f64
-    };
-    // The first measurement is the constant 1.
-    let means: [f32; SIGNS] =
-        std::array::from_fn(|sign| if sign == 0 { 0.0 } else { moment(sign, 1) as f32 });
-    let scales: [f32; SIGNS] =
-        std::array::from_fn(|sign| (moment(sign, 2) as f32 - means[sign].powi(2)).sqrt());
-    let standard = |&(signs, is_real): &Example| {
-        (std::array::from_fn(|at| (signs[at] - means[at]) / scales[at]), is_real)
-    };
-    let mut examples: Vec<Example> = examples.iter().map(standard).collect();
-
-    let mut rng = random::stream(mix(args.seed, 1), "fit", 0);
-    let mut judge = Judge {
-        weights: [[0.0; UNITS]; SIGNS + 1].map(|row| row.map(|_| rng.gen_range(-0.3..0.3))),
-    };
-    let mut moments = [[[0.0_f32; 2]; UNITS]; SIGNS + 1];
-    for epoch in 0..args.epochs {
-        examples.shuffle(&mut rng);
-        let rate = 0.01 * (1.0 - epoch as f32 / args.epochs as f32).powi(2);
-        for batch in examples.chunks(BATCH) {
-            let slopes = gradient(&judge, batch);
-            let all = judge.weights.as_flattened_mut().iter_mut().zip(moments.as_flattened_mut());
-            for ((weight, [mean, square]), slope) in all.zip(slopes.as_flattened()) {
-                let slope = slope / BATCH as f32 + 1e-5 * *weight;
-                (*mean, *square) =
-                    (0.9 * *mean + 0.1 * slope, 0.99 * *square + 0.01 * slope * slope);
-                *weight -= rate * *mean / (square.sqrt() + 1e-8);
-            }
-        }
-    }
-    for (sign, unit) in (1..SIGNS).flat_map(|sign| (0..UNITS).map(move |unit| (sign, unit))) {
-        judge.weights[sign][unit] /= scales[sign];
-        judge.weights[0][unit] -= judge.weights[sign][unit] * means[sign];
-    }
-    judge
-}
-
-fn gradient(judge: &Judge, batch: &[Example]) -> [[f32; UNITS]; SIGNS + 1] {
-    let mut slopes = [[0.0; UNITS]; SIGNS + 1];
-    for (signs, is_real) in batch {
-        let units = judge.sums(signs).map(Judge::bend);
-        let miss = (1.0 + (-judge.log_odds(signs)).exp()).recip() - f32::from(*is_real);
-        let by_unit: [f32; UNITS] = std::array::from_fn(|at| {
-            let flat = 1.0 - units[at] * units[at];
-            miss * judge.weights[SIGNS][at] * flat * flat.abs().sqrt()
-        });
-        for (slopes, sign) in slopes.iter_mut().zip(signs) {
-            slopes.iter_mut().zip(by_unit).for_each(|(slope, unit)| *slope += sign * unit);
-        }
-        slopes[SIGNS].iter_mut().zip(units).for_each(|(slope, unit)| *slope += miss * unit);
-    }
-    slopes
 }

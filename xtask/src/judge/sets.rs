@@ -14,12 +14,17 @@ type Classes = Vec<Array2<f32>>;
 /// Draws about so many classes, with about so many points in all.
 type Family = fn(&mut Stream, usize, usize) -> Classes;
 
-const FAMILIES: [(&str, Family); 7] = [
+const FAMILIES: [(&str, Family); 12] = [
+    ("blobs", blobs),
     ("blobs", blobs),
     ("shapes", shapes),
     ("shapes", shapes),
     ("bands", bands),
+    ("tubes", tubes),
+    ("rows", rows),
+    ("touching", touching),
     ("crowd", crowd),
+    ("blobs", blobs),
     ("clouds", clouds),
     ("clouds", clouds),
 ];
@@ -134,7 +139,10 @@ fn blobs(rng: &mut Stream, count: usize, points: usize) -> Classes {
             * between(rng, 1.0, variety)
     };
     let classes = sizes.into_iter().map(blob).collect();
-    let deviations = if is_box { 3.7 } else { 3.0 } + between(rng, 0.3, 20.0);
+    // More points show a shallower valley.
+    let least =
+        if is_box { 3.7 } else { 2.6 + 5.0 * (count as f32 / points as f32).sqrt().min(0.1) };
+    let deviations = least + between(rng, 0.3, 20.0);
     arranged(rng, classes, |a, b| are_apart(a, b, deviations))
 }
 
@@ -165,7 +173,6 @@ fn shapes(rng: &mut Stream, count: usize, points: usize) -> Classes {
             ((size as f32 * aspect).sqrt().min(size as f32 / 3.0), rng.gen_bool(0.4));
         let (width, bend) =
             (size as f32 / length, if rng.gen_bool(0.4) { rng.gen_range(0.5..6.0) } else { 0.01 });
-        let rows = if is_grid && rng.gen_bool(0.5) { between(rng, 1.0, 3.3) } else { 1.0 };
         let mut shape = uniform(rng, size, columns) * if is_grid { 0.0 } else { width / 3.5 };
         for (at, mut point) in shape.outer_iter_mut().enumerate() {
             let [mut x, mut y] = [0; 2].map(|_| rng.gen_range(-0.5..0.5_f32));
@@ -173,7 +180,7 @@ fn shapes(rng: &mut Stream, count: usize, points: usize) -> Classes {
                 let side = length as usize;
                 (x, y) = (
                     ((at % side) as f32 + jitter * x) / length - 0.5,
-                    rows * ((at / side) as f32 + jitter * y) / width - 0.5,
+                    ((at / side) as f32 + jitter * y) / width - 0.5,
                 );
             } else if is_round {
                 let (radius, angle) = (0.56 * (x + 0.5).sqrt(), TAU * y);
@@ -213,14 +220,44 @@ fn shapes(rng: &mut Stream, count: usize, points: usize) -> Classes {
     };
     let classes: Classes = sizes.into_iter().map(shape).collect();
     let gap = variety.sqrt() * between(rng, if is_grid { 1.5 } else { 1.8 }, 6.0);
-    arranged(rng, classes, |a, b| {
-        let [a, b] =
-            [a, b].map(|class| class.slice(ndarray::s![..;class.nrows().div_ceil(600), ..]));
-        let is_far = |p: ndarray::ArrayView1<f32>, q: ndarray::ArrayView1<f32>| {
-            (p[0] - q[0]).powi(2) + (p[1] - q[1]).powi(2) > gap * gap
-        };
-        a.outer_iter().all(|p| b.outer_iter().all(|q| is_far(p, q)))
-    })
+    arranged(rng, classes, |a, b| have_gap(a, b, gap))
+}
+
+/// Whether two classes are this far apart in their first two columns.
+fn have_gap(a: &Array2<f32>, b: &Array2<f32>, gap: f32) -> bool {
+    let [a, b] = [a, b].map(|class| class.slice(ndarray::s![..;class.nrows().div_ceil(600), ..]));
+    let is_far = |p: ndarray::ArrayView1<f32>, q: ndarray::ArrayView1<f32>| {
+        (p[0] - q[0]).powi(2) + (p[1] - q[1]).powi(2) > gap * gap
+    };
+    a.outer_iter().all(|p| b.outer_iter().all(|q| is_far(p, q)))
+}
+
+/// Filled ovals that touch. Their points may keep a distance, as those do that people draw.
+fn touching(rng: &mut Stream, count: usize, points: usize) -> Classes {
+    let (sizes, evenness) =
+        (sizes(rng, count.min(8), points.min(3_000)), rng.gen_range(0.0..0.75_f32));
+    let (thinning, variety) = (rng.gen_range(0.5..0.75), between(rng, 1.0, 1.5));
+    let oval = |size: usize| {
+        let (size, aspect) = (size.clamp(50, 600), between(rng, 1.0, 1.5));
+        let (radius, turn) = ((size as f32 / 3.1).sqrt(), TAU * rng.r#gen::<f32>());
+        let mut places: Vec<[f32; 2]> = Vec::new();
+        for _ in 0..3 * size {
+            let (reach, angle) =
+                (radius * rng.r#gen::<f32>().powf(thinning), TAU * rng.r#gen::<f32>());
+            let (x, y) = (reach * aspect * angle.cos(), reach / aspect * angle.sin());
+            let place = [x * turn.cos() - y * turn.sin(), x * turn.sin() + y * turn.cos()];
+            let is_far = |other: &[f32; 2]| {
+                (other[0] - place[0]).powi(2) + (other[1] - place[1]).powi(2) > evenness.powi(2)
+            };
+            if places.len() < size && places.iter().all(is_far) {
+                places.push(place);
+            }
+        }
+        Array2::from(places) * between(rng, 1.0, variety)
+    };
+    let classes = sizes.into_iter().map(oval).collect();
+    let deviations = rng.gen_range(3.6..4.6);
+    arranged(rng, classes, |a, b| are_apart(a, b, deviations))
 }
 
 /// Rings around one centre, the arms of a spiral, or waves side by side: thin, and randomly or evenly spaced.
@@ -230,7 +267,7 @@ fn bands(rng: &mut Stream, count: usize, points: usize) -> Classes {
         ((points / count).max(40), between(rng, 0.5, 2.0), if rng.gen_bool(0.7) { 2 } else { 3 });
     let (length, inner) = (TAU * (count + 1) as f32 / 2.0, rng.gen_bool(0.3));
     // The gap between bands is 1, and must exceed the gaps along them.
-    let least = if is_even { 3.0 } else { 9.0 } * length * turns.max(1.5);
+    let least = if is_even { 3.3 } else { 9.0 } * length * turns.max(1.5);
     let size =
         if is_even { (least * between(rng, 1.0, 4.0)) as usize } else { size.max(least as usize) };
     let blur = between(rng, 0.003, 0.22) * if is_even { rng.r#gen() } else { 1.0 };
@@ -252,6 +289,43 @@ fn bands(rng: &mut Stream, count: usize, points: usize) -> Classes {
         band
     };
     (0..count).map(band).collect()
+}
+
+/// Far apart, bent tubes of randomly spaced points. Chance leaves many gaps and necks along them.
+fn tubes(rng: &mut Stream, count: usize, points: usize) -> Classes {
+    let (columns, width) = (rng.gen_range(2..4), between(rng, 0.3, 12.0));
+    let sizes = sizes(rng, count.min(3), points.max(200));
+    let tube = |(class, size): (usize, usize)| {
+        let arc = rng.gen_range(2.0..9.0_f32).min(TAU);
+        let (mut tube, radius) =
+            (normal(rng, size, columns) * width.min(size as f32 / 50.0), size as f32 / arc);
+        for mut point in tube.outer_iter_mut() {
+            let (sin, cos) = (arc * rng.r#gen::<f32>()).sin_cos();
+            point[0] += radius * cos + (2 * class * points.max(200)) as f32;
+            point[1] += radius * sin;
+        }
+        tube
+    };
+    sizes.into_iter().enumerate().map(tube).collect()
+}
+
+/// Rows of evenly spaced points. Up to about three steps apart they are one grid, and beyond that they are lines.
+fn rows(rng: &mut Stream, count: usize, points: usize) -> Classes {
+    let is_grid = count == 1 || rng.gen_bool(0.3);
+    let (rows, gap) = match is_grid {
+        true => (between(rng, 6.0, 60.0) as usize, 3.15 - between(rng, 0.1, 1.4)),
+        false => (between(rng, 2.0, 8.0) as usize, 3.0 + between(rng, 0.1, 3.0)),
+    };
+    let (length, jitter) = ((points / rows).clamp(20, 300), between(rng, 0.001, 0.1));
+    let (height, period) = (rng.gen_range(-3.0..3.0_f32).max(0.0), between(rng, 8.0, 30.0));
+    let row = |row: usize| {
+        let place = |(at, axis): (usize, usize)| {
+            [at as f32, row as f32 * gap + height * (at as f32 / period).sin()][axis]
+        };
+        Array2::from_shape_fn((length, 2), place) + normal(rng, length, 2) * jitter
+    };
+    let rows = (0..rows).map(row).collect();
+    if is_grid { vec![stacked(&rows)] } else { rows }
 }
 
 /// Clouds in many dimensions, as learned features are: their variances fall off as a power, each is

@@ -13,12 +13,10 @@ use sbm_report::{Clusters, Named};
 use crate::failure::{Usage, with_hint};
 use crate::graph_args::{HEADING, TableArgs};
 use crate::guides::{self, LabelFile};
+use crate::level_args::{LevelArgs, SHAPING};
 use crate::outputs::{Outputs, Plot, page_title};
 
-const LEVELS: &str = "Levels and sizes";
 const OUTPUT: &str = "Output";
-/// The flags that leave no level or size to choose.
-const FIXING: [&str; 3] = ["clusters", "known", "sample_pairs"];
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -35,7 +33,7 @@ pub struct Args {
     path: PathBuf,
 
     /// The number of clusters [default: found from the data]
-    #[arg(short = 'k', long, value_name = "K", value_parser = value_parser!(u32).range(1..))]
+    #[arg(short = 'k', long, value_name = "K", conflicts_with_all = SHAPING, value_parser = value_parser!(u32).range(1..))]
     clusters: Option<u32>,
 
     /// How to cluster the graph of nearest neighbours
@@ -43,7 +41,7 @@ pub struct Args {
     method: MethodName,
 
     /// Compare each point only with N random others, and find no neighbours
-    #[arg(long, value_name = "N", conflicts_with = "method", value_parser = value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", conflicts_with = "method", conflicts_with_all = SHAPING, value_parser = value_parser!(u32).range(1..))]
     sample_pairs: Option<u32>,
 
     /// The distance between points
@@ -55,7 +53,7 @@ pub struct Args {
     standardize: bool,
 
     /// A table of points and their labels, which are kept and spread to the other points
-    #[arg(long, value_name = "LABELS")]
+    #[arg(long, value_name = "LABELS", conflicts_with_all = SHAPING)]
     known: Option<PathBuf>,
 
     /// The neighbours that each point is linked to [default: 15]
@@ -70,21 +68,8 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = random::DEFAULT_SEED)]
     seed: u64,
 
-    /// Add a column for each level of structure, coarsest first, each nested in the one before
-    #[arg(long, help_heading = LEVELS)]
-    levels: bool,
-
-    /// Give this level in place of the default one; 1 is the coarsest
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), conflicts_with_all = FIXING, conflicts_with = "max_size", help_heading = LEVELS)]
-    level: Option<u32>,
-
-    /// Merge smaller clusters into their likeliest neighbour; those with none are left without a cluster
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), conflicts_with_all = FIXING, help_heading = LEVELS)]
-    min_size: Option<u32>,
-
-    /// Split larger clusters, along the levels and further where it must
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), conflicts_with_all = FIXING, help_heading = LEVELS)]
-    max_size: Option<u32>,
+    #[command(flatten)]
+    levels: LevelArgs,
 
     /// Where to write the result: .tsv, .csv, .json or .parquet [default: standard output]
     #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
@@ -161,10 +146,10 @@ impl Args {
             .standardize(self.standardize)
             .neighbors(count(self.neighbors))
             .outliers(self.outliers)
-            .all_levels(self.levels)
-            .level(count(self.level))
-            .min_size(count(self.min_size))
-            .max_size(count(self.max_size))
+            .all_levels(self.levels.all)
+            .level(self.levels.level)
+            .min_size(self.levels.min_size)
+            .max_size(self.levels.max_size)
             .seed(self.seed);
         count(self.clusters).into_iter().fold(clusterer, Clusterer::clusters)
     }
@@ -181,7 +166,7 @@ pub fn run(args: &Args) -> Result<()> {
     let map = outputs.optional(args.map.as_deref())?;
     map.as_ref().map(check_embedding_format).transpose()?;
 
-    let known = LabelFile::read(args.known.as_deref())?;
+    let known = LabelFile::read(args.known.as_deref(), false)?;
     let read = read(args)?;
     ResultTable::check(&output, &read.names)?;
     let sbm_report::Guides { known, class_names: classes, .. } =
@@ -212,7 +197,7 @@ pub fn run(args: &Args) -> Result<()> {
     if args.sample_pairs.is_none() {
         table = table.shares("outlier", found.outlier_scores());
     }
-    table.levels(if args.levels { found.levels() } else { &[] }).write(output)?;
+    table.levels(if args.levels.all { found.levels() } else { &[] }).write(output)?;
     if let Some(report) = report {
         report.save(format!("{:#}\n", clusters.report()).as_bytes())?;
     }
@@ -228,7 +213,7 @@ pub fn run(args: &Args) -> Result<()> {
     if described.is_some() || page.is_some() {
         let graph = found.graph()?;
         let named = Named::new(&clusters, &graph, &read.names, classes.as_ref())?;
-        described.map(|output| named.describe(args.levels, output)).transpose()?;
+        described.map(|output| named.describe(args.levels.all, output)).transpose()?;
         if let Some(output) = page {
             output.save(named.page(&page_title(&args.path))?.as_bytes())?;
         }

@@ -38,7 +38,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut outputs = Outputs::new([&args.old, &args.new])?;
     outputs.main(None)?;
     let moved = outputs.optional_table(args.moved.as_deref())?;
-    let (old, new) = rayon::join(|| label_file::read(&args.old), || label_file::read(&args.new));
+    let (old, new) =
+        rayon::join(|| label_file::read(&args.old, false), || label_file::read(&args.new, false));
     let (old, new) = (old?, new?);
     let comparison = Comparison::new(&old, &new, args.level)?;
     moved.map(|output| comparison.write_moved(output)).transpose()?;

@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
 use sbm_core::random::DEFAULT_SEED;
-use sbm_core::{Partition, progress};
-use sbm_gen::{Analysis, BlockModel, Lfr, MarkedEdge, Marks, Sample};
+use sbm_core::{Memberships, Partition, progress};
+use sbm_gen::{Affiliation, Analysis, BlockModel, CoverSample, Lfr, MarkedEdge, Marks, Sample};
 use sbm_io::{
     Names, Output, check_edges_format, limits, write_edge_table, write_edges, write_labels,
+    write_memberships,
 };
 
 use crate::failure::Usage;
@@ -21,7 +22,9 @@ Examples:
   sbm generate planted --degree 10 --snr 0 --signs 0.8 -o g.tsv --truth truth.tsv
   sbm generate heterogeneous --sizes 290,10 --p 0.6,1 --q 0.08 | sbm detect - --method convex
   sbm generate regular --nodes 4000 --d1 6 --d2 3 -o g.tsv
-  sbm generate lfr --nodes 50000 --mixing 0.5 -o g.csv.gz --truth truth.csv")]
+  sbm generate lfr --nodes 50000 --mixing 0.5 -o g.csv.gz --truth truth.csv
+  sbm generate lfr --overlap 0.3 -o g.tsv --truth truth.tsv
+  sbm generate affiliation --nodes 5000 -k 150 -o g.tsv --truth truth.tsv")]
 pub struct Args {
     #[command(subcommand)]
     model: Model,
@@ -69,6 +72,35 @@ enum Model {
     Regular(RegularArgs),
     /// The Lancichinetti-Fortunato-Radicchi benchmark: power-law degrees and community sizes
     Lfr(LfrArgs),
+    /// Overlapping communities that each give their members edges, so that a node in several has more
+    Affiliation(AffiliationArgs),
+}
+
+#[derive(clap::Args)]
+struct AffiliationArgs {
+    /// The number of nodes
+    #[arg(long, short, value_name = "N", default_value_t = 1000)]
+    nodes: usize,
+
+    /// The number of communities
+    #[arg(short = 'k', long, value_name = "K", default_value_t = 10)]
+    communities: usize,
+
+    /// The share of the nodes that are in several communities
+    #[arg(long, value_name = "SHARE", default_value_t = 0.3)]
+    overlap: f64,
+
+    /// The communities of each of those nodes
+    #[arg(long, value_name = "N", default_value_t = 2)]
+    memberships: usize,
+
+    /// The mean number of edges that a community gives each member
+    #[arg(long, value_name = "D", default_value_t = 12.0)]
+    degree: f64,
+
+    /// The mean number of edges that each node has to any others
+    #[arg(long, value_name = "D", default_value_t = 2.0)]
+    background: f64,
 }
 
 #[derive(clap::Args)]
@@ -104,6 +136,14 @@ struct LfrArgs {
     /// The exponent of the sizes' power law
     #[arg(long, value_name = "EXPONENT", default_value_t = 1.0)]
     size_exponent: f64,
+
+    /// The share of the nodes that are in several communities, and divide their edges among them
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0)]
+    overlap: f64,
+
+    /// The communities of each of those nodes
+    #[arg(long, value_name = "N", default_value_t = 2, requires = "overlap")]
+    memberships: usize,
 }
 
 impl Model {
@@ -115,6 +155,7 @@ impl Model {
             Self::Heterogeneous(model) => (model.nodes(), 0.0),
             Self::Regular(model) => (model.nodes, model.d1 as f64 + model.d2 as f64),
             Self::Lfr(model) => (model.nodes, model.degree),
+            Self::Affiliation(model) => (model.nodes, model.degree + model.background),
         };
         anyhow::ensure!(
             nodes <= limits::NODES,
@@ -154,31 +195,37 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             files.sample(&model.model().seed(args.seed).sample()?)?;
             model.model().regime()?
         }
-        Model::Lfr(model) => return lfr(model, args.seed, files),
+        Model::Lfr(model) => return files.cover(&model.model().seed(args.seed).sample_cover()?),
+        Model::Affiliation(model) => return files.cover(&model.model().seed(args.seed).sample()?),
     };
     let scope = if marks.is_empty() { "" } else { " of the plain edges" };
     tracing::info!("regime{scope}: {regime} ({reason})");
     Ok(())
 }
 
-fn lfr(args: &LfrArgs, seed: u64, files: Files) -> anyhow::Result<()> {
-    let sample = Lfr::default()
-        .nodes(args.nodes)
-        .mixing(args.mixing)
-        .degree(args.degree)
-        .max_degree(args.max_degree)
-        .degree_exponent(args.degree_exponent)
-        .sizes(args.min_size, args.max_size)
-        .size_exponent(args.size_exponent)
-        .seed(seed)
-        .sample()?;
-    files.sample(&sample)?;
-    let Sample { graph, truth } = sample;
-    let across = graph.edges().filter(|&(u, v, _)| truth[u as usize] != truth[v as usize]).count();
-    let edges = graph.edge_count() as f64;
-    let (degree, mixing) = (2.0 * edges / args.nodes as f64, across as f64 / edges.max(1.0));
-    tracing::info!("as drawn, the mean degree is {degree:.2} and the mixing {mixing:.3}");
-    Ok(())
+impl LfrArgs {
+    fn model(&self) -> Lfr {
+        Lfr::default()
+            .nodes(self.nodes)
+            .mixing(self.mixing)
+            .degree(self.degree)
+            .max_degree(self.max_degree)
+            .degree_exponent(self.degree_exponent)
+            .sizes(self.min_size, self.max_size)
+            .size_exponent(self.size_exponent)
+            .overlap(self.overlap, self.memberships)
+    }
+}
+
+impl AffiliationArgs {
+    fn model(&self) -> Affiliation {
+        Affiliation::default()
+            .nodes(self.nodes)
+            .communities(self.communities)
+            .overlap(self.overlap, self.memberships)
+            .degree(self.degree)
+            .background(self.background)
+    }
 }
 
 struct Files {
@@ -194,16 +241,40 @@ impl Files {
             progress::step("writing edges", done, Some(stream.batch_count()));
             batch
         });
-        self.write(stream.truth(), edges)
+        self.write(stream.truth(), None, edges)
     }
 
     fn sample(self, sample: &Sample) -> anyhow::Result<()> {
-        self.write(&sample.truth, sample.graph.edges().map(|(u, v, _)| (u, v)))
+        self.write(&sample.truth, None, sample.graph.edges().map(|(u, v, _)| (u, v)))
+    }
+
+    fn cover(self, CoverSample { graph, truth }: &CoverSample) -> anyhow::Result<()> {
+        if !self.marks.is_empty() && truth.overlapping() > 0 {
+            anyhow::bail!(Usage(
+                "--signs, --layers and --cycle need communities that do not overlap".into()
+            ));
+        }
+        self.write(&truth.likeliest(), Some(truth), graph.edges().map(|(u, v, _)| (u, v)))?;
+        let is_across = |&(u, v, _): &(u32, u32, f64)| {
+            !truth.of(u as usize).iter().any(|own| truth.of(v as usize).contains(own))
+        };
+        let (edges, across) =
+            (graph.edge_count() as f64, graph.edges().filter(is_across).count() as f64);
+        let (degree, mixing) = (2.0 * edges / graph.node_count() as f64, across / edges.max(1.0));
+        tracing::info!("as drawn, the mean degree is {degree:.2} and the mixing {mixing:.3}");
+        if truth.overlapping() > 0 {
+            tracing::info!(
+                "{} nodes are in several communities; find them with --overlapping",
+                truth.overlapping()
+            );
+        }
+        Ok(())
     }
 
     fn write(
         self,
         truth: &Partition,
+        cover: Option<&Memberships>,
         edges: impl Iterator<Item = (u32, u32)>,
     ) -> anyhow::Result<()> {
         let nodes = truth.node_count();
@@ -211,7 +282,10 @@ impl Files {
         let names = Names::range(u32::from(self.edges.extension() == "mtx"), nodes);
         let (marks, mark) = (self.marks, self.marks.marker(truth)?);
         // The truth comes first, so that it is there when a reader of the pipe has finished.
-        self.truth.map_or(Ok(()), |output| write_labels(output, &names, truth))?;
+        self.truth.map_or(Ok(()), |output| match cover {
+            Some(cover) => write_memberships(output, &names, cover),
+            None => write_labels(output, &names, truth),
+        })?;
         let edges = if marks.is_empty() {
             write_edges(self.edges, nodes, edges)?
         } else {
@@ -222,7 +296,7 @@ impl Files {
         };
         tracing::info!(
             "wrote {nodes} nodes and {edges} edges in {} communities",
-            truth.community_count()
+            cover.map_or(truth.community_count(), Memberships::occupied)
         );
         let flags =
             [marks.cycle.and(Some(" --directed")), marks.layers.and(Some(" --layer layer"))];

@@ -1,5 +1,6 @@
 //! One module per subcommand, each with its `Args` and `run`.
 
+mod ask;
 mod cluster;
 mod compare;
 mod completions;
@@ -17,8 +18,10 @@ mod verify;
 pub enum Command {
     /// Find the communities of a graph, their number, and whether there are any
     Detect(Box<detect::Args>),
-    /// Find clusters of any shape in a table of points
+    /// Find clusters among points: shapes in a table, vectors of texts, images or cells, or distances
     Cluster(cluster::Args),
+    /// Find groups of items by asking as few pairs as it can whether they belong together
+    Ask(Box<ask::Args>),
     /// Give each node a vector, such that nodes of one community lie close together
     Embed(embed::Args),
     /// Say which communities were kept, split, merged, born or lost between two results, and which nodes moved
@@ -27,7 +30,10 @@ pub enum Command {
     ///
     /// Every node that TRUTH labels is scored. One that FOUND lacks, or leaves without a community,
     /// counts as a random guess would. Each score is 1 for the same groups under any names; overlap,
-    /// ami and ari are near 0 for a guess.
+    /// ami, ari and onmi are near 0 for a guess.
+    ///
+    /// Where a node has several labels, the scores are onmi (overlapping mutual information) and f1. If TRUTH
+    /// has such a node, the nodes that it lacks count too, as members of none of its communities.
     Score(score::Args),
     /// Draw a random graph with known communities
     Generate(generate::Args),
@@ -46,6 +52,7 @@ impl Command {
         match self {
             Self::Detect(args) => detect::run(&args),
             Self::Cluster(args) => cluster::run(&args),
+            Self::Ask(args) => ask::run(&args),
             Self::Embed(args) => embed::run(&args),
             Self::Compare(args) => compare::run(&args),
             Self::Score(args) => score::run(&args),

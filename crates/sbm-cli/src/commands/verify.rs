@@ -36,7 +36,7 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     Outputs::new([&args.graph.path, &args.labels])?;
     let NamedGraph { graph, names, .. } = args.graph.undirected().read()?;
-    let labels = label_file::read(&args.labels)?;
+    let labels = label_file::read(&args.labels, false)?;
     labels.check_sides(&names)?;
     let matched = labels.matched(&names);
     if let Some(first) = &matched.first_unknown {

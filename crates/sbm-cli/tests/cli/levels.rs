@@ -64,7 +64,7 @@ fn communities_are_described_at_every_level() {
     assert!(folder.read("d.csv").contains("\"'=HUB(); "));
     folder.run("detect g.tsv --describe d.parquet").ok();
     assert!(folder.run("detect g.tsv --describe d.gexf").fails(1).contains(".parquet"));
-    assert!(folder.run("detect g.tsv --level 3").fails(1).contains("has 2"));
+    assert!(folder.run("detect g.tsv --level 3").fails(1).contains("the finest is level 2"));
     folder.run("detect g.tsv --max-size 5 -k 3").fails(2);
     folder.run("detect g.tsv --max-size 5 --min-size 6").fails(2);
 }

@@ -1,5 +1,7 @@
 //! Runs the `sbm` binary as a user would.
 
+#[cfg(unix)]
+mod ask;
 mod clustering;
 mod detect;
 mod embedding;
@@ -9,6 +11,7 @@ mod levels;
 #[cfg(target_os = "linux")]
 mod memory;
 mod models;
+mod overlap;
 mod streaming;
 
 use std::io::Write;

@@ -12,6 +12,23 @@ impl Graph {
     }
 }
 
+impl Partition {
+    /// The groups that `pairs` make of so many `items`, numbered by their first members. Panics if a
+    /// pair names no item, as slices do.
+    pub fn joining(items: usize, pairs: impl IntoIterator<Item = (u32, u32)>) -> Self {
+        let mut parents: Vec<u32> = (0..items as u32).collect();
+        pairs.into_iter().for_each(|(one, other)| join(&mut parents, one, other));
+        // A parent precedes its children, so it has its number by the time they ask.
+        let mut groups = 0;
+        for item in 0..items {
+            let is_root = parents[item] as usize == item;
+            parents[item] = if is_root { groups } else { parents[parents[item] as usize] };
+            groups += u32::from(is_root);
+        }
+        Self::new(parents)
+    }
+}
+
 /// The components that are left when only edges between equal labels, of `count`, remain.
 ///
 /// Two edges of each node join most of a label's largest piece, whose other edges are then never
@@ -99,6 +116,7 @@ mod tests {
             let expected = Partition::new(sets.into_labeling()).canonical();
             let graph = Graph::from_edges(nodes as usize, &edges).unwrap();
             assert_eq!(graph.components(), expected);
+            assert_eq!(Partition::joining(nodes as usize, edges.clone()).canonical(), expected);
 
             let labels: Vec<u32> = (0..nodes).map(|_| rng.gen_range(0..2)).collect();
             let mut sets = UnionFind::new(nodes as usize);

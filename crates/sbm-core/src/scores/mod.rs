@@ -1,10 +1,12 @@
 //! How well a found partition agrees with a true one.
 
+mod covers;
 mod information;
 mod matching;
 mod table;
 
 use crate::{Error, Partition};
+pub use covers::CoverScores;
 use table::Table;
 
 /// Five measures of agreement. Each is 1 for equal partitions, whatever their numbering.

@@ -184,18 +184,8 @@ fn mean(values: impl Iterator<Item = f32>) -> f32 {
     sum / f32::max(count, 1.0)
 }
 
-/// ln √x to within 0.003, from the exponent and a parabola through the mantissa. Unlike `ln`, it
-/// vectorises.
+/// ln √x, which turns a squared length into the logarithm of a length.
 #[inline]
-pub(super) fn half_log(x: f32) -> f32 {
-    let linear = (x.to_bits() as i32 - (127 << 23)) as f32 / (1 << 23) as f32;
-    let mantissa = (x.to_bits() as i32 & ((1 << 23) - 1)) as f32 / (1 << 23) as f32;
-    (linear + 0.3466 * mantissa * (1.0 - mantissa)) * (std::f32::consts::LN_2 / 2.0)
-}
-
-#[test]
-fn the_fast_logarithm_is_close() {
-    for x in (-4000..4000).map(|power| 1.01_f32.powi(power)) {
-        assert!((half_log(x) - x.ln() / 2.0).abs() < 0.003);
-    }
+fn half_log(x: f32) -> f32 {
+    0.5 * sbm_core::rough_ln(x)
 }

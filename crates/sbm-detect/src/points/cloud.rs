@@ -7,7 +7,7 @@ use sbm_neighbors::Neighbors;
 use super::Error;
 
 /// A point is compared with about this many others at most, which keeps the time linear.
-const MOST_CANDIDATES: usize = 16_384;
+const MOST_CANDIDATES: usize = 8_192;
 
 /// The coordinates of the points of a [`Cloud`]. A sparse matrix of distances gives none.
 pub(super) type Places = Option<Array2<f32>>;
@@ -34,9 +34,12 @@ impl Cloud {
         };
         // Sorting by a hash also makes the result independent of the order of the rows.
         let hash = |row| bits(row).fold(0, |hash, bits| mix(0, hash ^ u64::from(bits))) as u32;
-        let mut sorted: Vec<(u32, u32)> =
-            (0..count as u32).into_par_iter().map(|row| (hash(row), row)).collect();
-        sorted.retain(|&(_, row)| !bits(row).any(|bits| f32::from_bits(bits).is_nan()));
+        let is_placed = |&row: &u32| !bits(row).any(|bits| f32::from_bits(bits).is_nan());
+        let mut sorted: Vec<(u32, u32)> = (0..count as u32)
+            .into_par_iter()
+            .filter(is_placed)
+            .map(|row| (hash(row), row))
+            .collect();
         sorted.par_sort_unstable_by_key(|&(hash, _)| hash);
         for run in sorted.chunk_by_mut(|a, b| a.0 == b.0).filter(|run| run.len() > 1) {
             run.sort_unstable_by(|a, b| bits(a.1).cmp(bits(b.1)));

@@ -54,8 +54,6 @@ pub struct CheckedClusterer {
     pub(super) max_size: Option<usize>,
     pub(super) outliers: bool,
     pub(super) map: bool,
-    /// The points are a bent image of others, so that their lumps mean nothing.
-    pub(super) is_bent: bool,
 }
 
 impl Clusterer {

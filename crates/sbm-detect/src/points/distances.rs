@@ -47,7 +47,8 @@ pub(super) fn cloud<M: Matrix>(matrix: &M, neighbors: usize) -> Result<(Cloud, P
     let same = listed(&|row, (column, value)| value <= 0.0 && distance(row, column) == 0.0)?;
     let same = same.components();
     let points = Partition::from_keys((0..rows).map(|row| Some(same.get(row).ok_or(row))));
-    let (members, mirrored) = (points.members(), listed(&|_, _| M::IS_SPARSE)?);
+    let (members, mirrored) =
+        (points.members(), M::IS_SPARSE.then(|| listed(&|_, _| true)).transpose()?);
     let is_torn = |row: usize, (column, value): (usize, f64)| {
         points[row] == points[column] && value > unit / 10.0
     };
@@ -58,19 +59,18 @@ pub(super) fn cloud<M: Matrix>(matrix: &M, neighbors: usize) -> Result<(Cloud, P
     }
     let firsts: Vec<usize> = members.iter().map(|rows| rows[0] as usize).collect();
     let others = |point: usize| {
-        let copies = members[point].iter().map(|&row| row as usize);
-        let mut others: Vec<(u32, f32)> = match M::IS_SPARSE {
-            false => (0..)
-                .zip(&firsts)
-                .map(|(other, &row)| (other, distance(firsts[point], row)))
-                .collect(),
-            true => copies
-                .flat_map(|row| {
-                    mirrored.neighbors(row).iter().map(move |&other| (row, other as usize))
-                })
-                .map(|(row, other)| (points[other], distance(row, other)))
-                .collect(),
+        let Some(mirrored) = &mirrored else {
+            let others = firsts.iter().map(|&row| distance(firsts[point], row));
+            return Vec::from_iter((0..).zip(others)).into_iter();
         };
+        let pairs = members[point].iter().flat_map(|&row| {
+            mirrored
+                .neighbors(row as usize)
+                .iter()
+                .map(move |&other| (row as usize, other as usize))
+        });
+        let mut others: Vec<_> =
+            pairs.map(|(row, other)| (points[other], distance(row, other))).collect();
         others.sort_by_key(|other| other.0);
         others.dedup_by_key(|other| other.0);
         others.into_iter()

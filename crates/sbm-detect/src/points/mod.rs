@@ -46,6 +46,7 @@ pub use clustering::Clustering;
 pub use density::judge;
 pub use error::Error;
 pub use model::Model;
+pub use outliers::OUTLIER;
 pub use pairs::PairSampler;
 pub use space::{Metric, uneven_scales};
 

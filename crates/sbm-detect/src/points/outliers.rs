@@ -5,6 +5,9 @@ use sbm_core::Partition;
 
 use super::affinity::Affinity;
 
+/// A point whose [score](super::Clustering::outlier_scores) is above this is an outlier.
+pub const OUTLIER: f32 = 0.5;
+
 /// The robust deviations at which a point is an outlier (Iglewicz and Hoaglin, 1993).
 const FAR: f32 = 3.5;
 /// The deviation of the log density is taken to be at least this, or the edge of a grid would stand out.

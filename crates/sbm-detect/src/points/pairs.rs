@@ -7,6 +7,8 @@ use sbm_core::random::mix;
 use sbm_core::{Annotated, Embedding, Graph, KnownLabels, Partition};
 use spectral_bh::BetheHessian;
 
+use super::affinity::Affinity;
+use super::density::{self, Wanted};
 use super::goal::Goal;
 use super::{CheckedClusterer, Clustering, Error, pair_places};
 
@@ -166,8 +168,10 @@ impl PairSampler {
         let mut supported = 1;
         if !places.is_empty() {
             let sample = places.slice(s![..;items.div_ceil(SAMPLE), ..]);
-            let clusterer = CheckedClusterer { is_bent: true, ..Default::default() };
-            supported = clusterer.run(&thickened(sample).view())?.1.supported.min(MOST_CLUSTERS);
+            let cloud = CheckedClusterer::default().cloud(&thickened(sample).view())?.1;
+            // The modes are a bent image of the items, so their lumps mean nothing.
+            let counted = density::cluster(&Affinity::new(cloud), &None, Wanted::Default)?.1;
+            supported = counted.min(MOST_CLUSTERS);
         }
         let clusters = wanted.unwrap_or(supported);
         if clusters == 1 {

@@ -66,8 +66,7 @@ impl CheckedClusterer {
             None if is_deep && self.method == Method::Density => Wanted::AllLevels,
             None => Wanted::Default,
         };
-        let (mut levels, supported) =
-            density::cluster(&affinity, if self.is_bent { &None } else { places }, wanted)?;
+        let (mut levels, mut supported) = density::cluster(&affinity, places, wanted)?;
         let classes = known.map_or(Vec::new(), |known| cloud.per_point(known.partition()));
         let (found, mut converged) = (&mut levels.all[levels.answer], true);
         let clusters = found.community_count();
@@ -79,6 +78,10 @@ impl CheckedClusterer {
                 triplet::cluster(&affinity, found, clusters, &classes, self.goal.seed)?;
         }
         *found = smoothing::smooth(&affinity, found, &classes);
+        if !matches!(wanted, Wanted::Count(_)) && known.is_none() {
+            *found = density::without_remnants(&affinity, found);
+            supported = supported.min(found.occupied());
+        }
         let map =
             self.map.then(|| map::draw(&affinity, places, found, self.goal.seed)).transpose()?;
         let outlier_scores = cloud.per_row(&outliers::scores(&affinity, found), f32::NAN);
@@ -121,9 +124,9 @@ impl CheckedClusterer {
         }
         for level in &mut all {
             let labels = affinity.cloud.per_row(level.labels(), UNASSIGNED).into_iter().zip(scores);
-            let labels = labels.map(
-                |(label, &score)| if self.outliers && score > 0.5 { UNASSIGNED } else { label },
-            );
+            let labels = labels.map(|(label, &score)| {
+                if self.outliers && score > outliers::OUTLIER { UNASSIGNED } else { label }
+            });
             *level = Partition::new(labels.collect());
         }
         let mut levels = Levels { all, answer }.distinct();

@@ -6,7 +6,7 @@ use sbm_core::{Partition, Tallies, Tally, UNASSIGNED};
 use super::affinity::Affinity;
 
 /// More rounds let hubs take over in many dimensions.
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 2;
 /// A smaller change in a point's share does not make its neighbours vote again.
 const SETTLED: f32 = 0.005;
 const POINTS_PER_TASK: usize = 4096;

@@ -1,6 +1,7 @@
 //! From the user's coordinates to a few single-precision ones in which distance is Euclidean.
 
-use ndarray::{Array2, ArrayViewMut2, Axis};
+use linfa::Float;
+use ndarray::{Array2, ArrayViewMut2, Axis, s};
 use rayon::prelude::*;
 use sbm_core::Coordinates;
 use sbm_core::random::mix;
@@ -168,12 +169,14 @@ impl Space {
 /// columns are no sign of that, so the lower quartile stands for the least.
 pub fn uneven_scales(points: &Coordinates) -> Option<[(usize, f64); 2]> {
     const WIDELY: f64 = 20.0;
-    fn of(points: &impl Matrix) -> Vec<Column> {
-        Column::all(points, &columns::sample(points))
+    const MOST_ROWS: usize = 1 << 14;
+    fn of<F: Float>(rows: &Array2<F>) -> Vec<Column> {
+        let some = rows.slice(s![..;rows.nrows().div_ceil(MOST_ROWS).max(1), ..]);
+        Column::all(&some, &columns::sample(&some))
     }
     let columns = match points {
-        Coordinates::Single(rows) => of(&rows.view()),
-        Coordinates::Double(rows) => of(&rows.view()),
+        Coordinates::Single(rows) => of(rows),
+        Coordinates::Double(rows) => of(rows),
         // Counts of rare and of common things share their unit.
         Coordinates::Sparse(_) => return None,
     };

@@ -46,7 +46,7 @@ fn cluster(points: &Array2<f64>) -> Clustering {
 fn shapes_are_found_with_and_without_their_number() {
     let curves = Array2::from_shape_fn((300, 2), |(point, axis)| {
         let along = (point / 3) as f64;
-        if axis == 0 { along } else { 5.0 * (point % 3) as f64 + 2.0 * (along / 9.0).sin() }
+        if axis == 0 { along } else { 3.5 * (point % 3) as f64 + 2.0 * (along / 9.0).sin() }
     });
     let sets = [
         (blobs(6, 2, 2, 30.0), 2),

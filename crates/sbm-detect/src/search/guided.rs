@@ -44,7 +44,13 @@ impl Search<'_> {
             let settled =
                 rightly_named(known, &start, |_| BARELY_INFORMED).iter().all(|&p| p == 1.0);
             let free = (!settled).then(|| self.unpinned(origin, &start)).transpose()?;
-            return self.pinned(origin, &start, known, free);
+            let Some(mut free) = free else { return self.pinned(origin, &start, known, None) };
+            // Known nodes that were picked for being in doubt say little about the names, and a few sure ones much.
+            let names = best_names(&support(known, &free.partition, |node| free.confidence[node]));
+            free.partition = free.partition.relabelled(&names);
+            let mut labels = start.relabelled(&names).into_labels();
+            known.partition().assigned().for_each(|(node, class)| labels[node] = class);
+            return self.pinned(origin, &Partition::new(labels), known, Some(free));
         }
         // Diffusion is all but blind to what marks and direction say.
         let is_marked = self.observed.law().marks() > 1 || self.observed.null().is_directed();
@@ -139,8 +145,36 @@ fn rightly_named(
     found: &Partition,
     confidence: impl Fn(usize) -> f32,
 ) -> Vec<f32> {
+    let support = support(known, found, confidence);
+    let groups = 0..support.len();
+    let swap = |r: usize, s: usize| swap_gain(&support, [r, s], [r, s]).exp();
+    groups.clone().map(|r| groups.clone().map(|s| swap(r, s)).sum::<f32>().recip()).collect()
+}
+
+/// The class of each group, from swaps of two for as long as one gains.
+fn best_names(support: &[Vec<f32>]) -> Vec<u32> {
+    let mut names: Vec<usize> = (0..support.len()).collect();
+    let pairs = (0..support.len()).flat_map(|r| (0..r).map(move |s| [r, s]));
+    while let Some([r, s]) =
+        pairs.clone().find(|&[r, s]| swap_gain(support, [r, s], [names[r], names[s]]) > 0.01)
+    {
+        names.swap(r, s);
+    }
+    names.into_iter().map(|name| name as u32).collect()
+}
+
+/// The log-odds that two groups should trade their two classes.
+fn swap_gain(support: &[Vec<f32>], [r, s]: [usize; 2], [a, b]: [usize; 2]) -> f32 {
+    support[a][s] + support[b][r] - support[a][r] - support[b][s]
+}
+
+/// The log-odds of each class's nodes for each group, over a group that they were not put in.
+fn support(
+    known: &KnownLabels,
+    found: &Partition,
+    confidence: impl Fn(usize) -> f32,
+) -> Vec<Vec<f32>> {
     let groups = found.community_count().max(known.class_count());
-    // The log-odds of each class's nodes for each group, over a group that they were not put in.
     let mut support = vec![vec![0.0_f32; groups]; groups];
     for (node, class, group) in known
         .partition()
@@ -150,7 +184,5 @@ fn rightly_named(
         let sure = confidence(node).min(1.0 - f32::EPSILON);
         support[class as usize][group as usize] += (sure * (groups - 1) as f32 / (1.0 - sure)).ln();
     }
-    let swap =
-        |r: usize, s: usize| (support[r][s] + support[s][r] - support[r][r] - support[s][s]).exp();
-    (0..groups).map(|r| (0..groups).map(|s| swap(r, s)).sum::<f32>().recip()).collect()
+    support
 }

@@ -1,15 +1,17 @@
 //! Files that give nodes a label: known classes, a truth, or an earlier result.
 
+mod covers;
 mod rows;
 
 use std::path::{Path, PathBuf};
 
-use sbm_core::{Partition, UNASSIGNED};
+use sbm_core::{Memberships, Partition, UNASSIGNED};
 
-use crate::error::{Error, ErrorKind, Result, malformed, quoted};
+use crate::error::{Error, ErrorKind, Result, quoted};
 use crate::text::is_no_name;
 use crate::{Names, Numbering};
 use rows::Collected;
+pub(crate) use rows::NODE_COLUMNS;
 
 /// A table of nodes and their labels, with or without a header.
 #[derive(Debug, Clone)]
@@ -18,6 +20,8 @@ pub struct Labels {
     names: Names,
     classes: Names,
     partition: Partition,
+    /// The nodes' labels after their first.
+    further: Vec<(u32, u32)>,
     levels: Vec<Partition>,
     /// The first row, if it may be a header in the user's own words.
     doubtful: Option<usize>,
@@ -29,6 +33,8 @@ pub struct Labels {
 pub struct Matched {
     /// The class of each node. Nodes without a label are unassigned.
     pub partition: Partition,
+    /// Every class of each node, if some node has several. The partition then has the first.
+    pub memberships: Option<Memberships>,
     /// The label that each class stands for. Only labels of the graph's nodes are kept.
     pub classes: Names,
     /// The columns `level_1`, `level_2`, … if the file has them, with their numbers.
@@ -48,11 +54,18 @@ impl Labels {
     ///
     /// Fails if the file is malformed or empty, or gives one node two labels.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
-        Self::parse(path.as_ref()).map_err(|error| error.in_file(path.as_ref()))
+        Self::parse(path.as_ref(), false).map_err(|error| error.in_file(path.as_ref()))
     }
 
-    fn parse(path: &Path) -> Result<Self> {
-        let mut rows = Collected::read(path)?;
+    /// As [`Labels::read`], but a node may have several labels: in a row each, in numbered columns such as `community1`,
+    /// or as a list in one cell. A row whose `probability` is below ½ gives none. A file with `.cmty`, `.circles` or `.gmt`
+    /// in its name has a community on each line.
+    pub fn read_cover(path: impl AsRef<Path>) -> Result<Self> {
+        Self::parse(path.as_ref(), true).map_err(|error| error.in_file(path.as_ref()))
+    }
+
+    fn parse(path: &Path, is_cover: bool) -> Result<Self> {
+        let mut rows = Collected::read(path, is_cover)?;
         let (names, numbering) = Numbering::new(rows.node_ids, rows.nodes);
         let keys = rows.keys.iter().map(|row| row.0);
         let (names, nodes) = match rows.sides.first().filter(|_| rows.on.len() == keys.len()) {
@@ -63,7 +76,7 @@ impl Labels {
             None => (names, keys.map(|key| numbering.node(key)).collect()),
         };
         let (classes, numbers) = Numbering::new(rows.class_ids, rows.classes);
-        let mut labels = vec![UNASSIGNED; names.len()];
+        let (mut labels, mut further) = (vec![UNASSIGNED; names.len()], Vec::new());
         let (absent, mut unlabelled) = (absences(&classes), 0);
         for (&node, &(_, class)) in nodes.iter().zip(&rows.keys) {
             let class = class.map(|class| numbers.node(class));
@@ -72,12 +85,18 @@ impl Labels {
                 unlabelled += 1;
                 continue;
             };
-            let node = node as usize;
-            let before = std::mem::replace(&mut labels[node], class);
-            if before != UNASSIGNED && before != class {
-                let [a, b] = [before, class].map(|class| quoted(&classes.bytes(class as usize)));
-                let node = quoted(&names.bytes(node));
-                return Err(malformed(format!("node {node} has two labels, {a} and {b}")).into());
+            match labels[node as usize] {
+                UNASSIGNED => labels[node as usize] = class,
+                first if first == class => {}
+                _ if is_cover => further.push((node, class)),
+                first => {
+                    let labels = [first, class].map(|class| quoted(&classes.bytes(class as usize)));
+                    return Err(ErrorKind::TwoLabels {
+                        node: quoted(&names.bytes(node as usize)),
+                        labels,
+                    }
+                    .into());
+                }
             }
         }
         let first = rows.keys.first().ok_or(ErrorKind::Empty("labels"))?;
@@ -95,6 +114,7 @@ impl Labels {
             names,
             classes,
             partition: Partition::new(labels),
+            further,
             doubtful,
             notes: rows.notes,
         })
@@ -137,10 +157,16 @@ impl Labels {
         let carried = |labels: &Partition| {
             Partition::new(rows.iter().map(|&row| labels.get(row).unwrap_or(UNASSIGNED)).collect())
         };
-        let (classes, partition) = self.used_classes(carried(&self.partition));
+        let cover = self
+            .overlaps()
+            .then(|| self.cover().select(&rows.iter().map(|&row| row as u32).collect::<Vec<_>>()));
+        let partition = carried(&self.partition);
+        let (classes, numbers) = self
+            .used_classes(&cover.as_ref().map_or_else(|| partition.sizes(), Memberships::sizes));
         Matched {
             levels: self.levels.iter().map(carried).collect(),
-            partition,
+            partition: partition.relabelled(&numbers),
+            memberships: cover.map(|cover| cover.relabelled(&numbers)),
             classes,
             missing: names.len().saturating_sub(found),
             unknown,
@@ -151,28 +177,64 @@ impl Labels {
     /// Takes these labels as the truth, and returns `found` and the truth over the nodes that the
     /// truth labels. A node that `found` lacks is unassigned there.
     pub fn paired(&self, found: &Labels) -> (Partition, Partition) {
+        let (own, other) = self.paired_nodes(found);
+        let labels = |file: &Self, nodes: Vec<u32>| {
+            Partition::new(nodes).relabelled(file.partition.labels()).canonical()
+        };
+        (labels(found, other), labels(self, own))
+    }
+
+    /// The same with all labels of each node. If the truth [overlaps](Labels::overlaps) it is taken to be complete, so
+    /// the other nodes of `found` count too, as members of none of its communities.
+    pub fn paired_covers(&self, found: &Labels) -> (Memberships, Memberships) {
+        let (mut own, mut other) = self.paired_nodes(found);
+        if self.overlaps() {
+            let mut is_left: Vec<bool> =
+                (0..found.names.len()).map(|node| found.doubtful != Some(node)).collect();
+            other
+                .iter()
+                .filter(|&&node| node != UNASSIGNED)
+                .for_each(|&node| is_left[node as usize] = false);
+            other.extend((0..).zip(is_left).filter(|node| node.1).map(|node| node.0));
+            own.resize(other.len(), UNASSIGNED);
+        }
+        (found.cover().select(&other), self.cover().select(&own))
+    }
+
+    /// Whether some node has several labels.
+    pub fn overlaps(&self) -> bool {
+        !self.further.is_empty()
+    }
+
+    /// The nodes that have a label here, and their numbers in `found`.
+    fn paired_nodes(&self, found: &Labels) -> (Vec<u32>, Vec<u32>) {
         let rows = self.names.positions_in(&found.names);
         let is_header = |node: usize| {
             self.doubtful == Some(node)
                 && (rows[node].is_none() || rows[node].map(|row| row as usize) == found.doubtful)
         };
         let nodes = self.partition.assigned().filter(|&(node, _)| !is_header(node));
-        let label =
-            |node: usize| rows[node].map_or(UNASSIGNED, |row| found.partition[row as usize]);
-        let (guessed, truth) = nodes.map(|(node, class)| (label(node), class)).unzip();
-        (Partition::new(guessed).canonical(), Partition::new(truth).canonical())
+        nodes.map(|(node, _)| (node as u32, rows[node].unwrap_or(UNASSIGNED))).unzip()
     }
 
-    fn used_classes(&self, partition: Partition) -> (Names, Partition) {
-        let sizes = partition.sizes();
+    fn cover(&self) -> Memberships {
+        let first = self.partition.assigned().map(|(node, class)| (node as u32, class));
+        let all =
+            first.chain(self.further.iter().copied()).map(|(node, class)| (node, class, f32::NAN));
+        Memberships::new(self.names.len(), all)
+            .unwrap_or_else(|_| unreachable!("the nodes are the file's own"))
+    }
+
+    /// The classes whose `sizes` are not zero, and the number of each class among them.
+    fn used_classes(&self, sizes: &[usize]) -> (Names, Vec<u32>) {
         let used: Vec<_> = (0..sizes.len()).filter(|&class| sizes[class] > 0).collect();
         match Names::sorted(&used.iter().map(|&class| self.classes.bytes(class)).collect()) {
             Ok((classes, places)) if used.len() < self.classes.len() => {
                 let mut numbers = vec![UNASSIGNED; sizes.len()];
                 used.iter().zip(places).for_each(|(&class, place)| numbers[class] = place);
-                (classes, partition.relabelled(&numbers))
+                (classes, numbers)
             }
-            _ => (self.classes.clone(), partition),
+            _ => (self.classes.clone(), (0..sizes.len() as u32).collect()),
         }
     }
 }

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use sbm_core::UNASSIGNED;
 use serde_json::value::RawValue;
 
+use super::covers;
 use crate::TableOptions;
 use crate::content::{Choices, Content};
 use crate::error::{ErrorKind, Result, malformed};
@@ -18,9 +19,9 @@ use crate::text::{
 };
 use crate::write::{SIDE, level_column, unguarded};
 
-const NODE_COLUMNS: [&str; 8] =
+pub(crate) const NODE_COLUMNS: [&str; 8] =
     ["node", "nodeid", "id", "vertex", "vertexid", "name", "row", "point"];
-const LABEL_COLUMNS: [&str; 9] = [
+pub(super) const LABEL_COLUMNS: [&str; 9] = [
     "community",
     "label",
     "class",
@@ -53,17 +54,30 @@ pub(super) struct Collected {
     /// The file is one of our results, in which every label is meant as it stands.
     pub is_result: bool,
     pub notes: Vec<String>,
+    /// Whether a node may have several labels.
+    is_cover: bool,
 }
 
 impl Collected {
-    pub fn read(path: &std::path::Path) -> Result<Self> {
+    pub fn read(path: &std::path::Path, is_cover: bool) -> Result<Self> {
         let Content::Text(text) = Content::open(path, Choices::default())? else {
             return Err(
                 malformed("labels come from a table of node and label, not from an array").into()
             );
         };
-        let mut rows = Self::default();
+        let mut rows = Self { is_cover, ..Self::default() };
+        let lists_members = covers::titles_of_lists(path).filter(|_| is_cover);
         match text.start().trim_ascii_start() {
+            _ if let Some(titles) = lists_members => {
+                covers::members(&json::whole(text)?, titles)
+                    .try_for_each(|(node, label)| rows.push(node.as_bytes(), label.as_bytes()))?
+            }
+            [b'{', ..] | [b'[', b'[', ..] if text.is_plain() => {
+                return Err(malformed(
+                    "labels in JSON must be a list of objects with a node and a community",
+                )
+                .into());
+            }
             [b'[', rest @ ..] if text.is_plain() && rest.trim_ascii_start().starts_with(b"{") => {
                 rows.read_json(text)?
             }
@@ -131,13 +145,20 @@ impl Collected {
             return Err(malformed("a file of labels needs two columns, node and label").into());
         }
         let columns = columns(header, rows, width)?;
+        self.is_result = header.starts_with(&["node", "community", "confidence"].map(Vec::from));
+        let may_list = self.is_cover && !self.is_result;
+        let layout = may_list
+            .then(|| covers::Layout::of(header, rows, columns))
+            .transpose()?
+            .unwrap_or_default();
         let side = find_named(header, &[SIDE]).filter(|side| !columns.contains(side));
         let level = |level| find_named(header, &[&plain_name(level_column(level).as_bytes())]);
         let levels: Vec<usize> =
             (1..).map_while(level).filter(|at| !columns.contains(at)).collect();
         self.levels = vec![Vec::new(); levels.len()];
-        text.want(columns.into_iter().chain(side).chain(levels.iter().copied()));
-        self.is_result = header.starts_with(&["node", "community", "confidence"].map(Vec::from));
+        text.want(
+            columns.into_iter().chain(side).chain(levels.iter().copied()).chain(layout.columns()),
+        );
         let mut repeated_headers = 0;
         text.for_each_row(dialect, |fields| {
             if fields.len() > width {
@@ -150,15 +171,15 @@ impl Collected {
                 return Ok(());
             }
             let [node, label] = columns.map(|column| cell(fields, column));
-            side.inspect(|&column| self.push_side(cell(fields, column)));
-            for (numbers, &column) in self.levels.iter_mut().zip(&levels) {
-                numbers.push(level_number(cell(fields, column)));
-            }
-            if guarded {
-                self.push(unguarded(node), unguarded(label))
-            } else {
+            let [node, label] = if guarded { [node, label].map(unguarded) } else { [node, label] };
+            let labels = may_list.then(|| layout.labels(label, fields, dialect)).flatten();
+            labels.as_deref().unwrap_or(&[label]).iter().try_for_each(|label| {
+                side.inspect(|&column| self.push_side(cell(fields, column)));
+                for (numbers, &column) in self.levels.iter_mut().zip(&levels) {
+                    numbers.push(level_number(cell(fields, column)));
+                }
                 self.push(node, label)
-            }
+            })
         })?;
         text.skipped.repeated_headers = repeated_headers;
         let is_number = |row: &Row| row.fields.iter().any(|cell| Decimal::is_number(cell));
@@ -167,7 +188,10 @@ impl Collected {
             let [node, label] = columns.map(|column| column_name(header, column));
             self.notes.push(format!("nodes from {node}, labels from {label}"));
             let unused = (0..width).filter(|&column| {
-                !columns.contains(&column) && Some(column) != side && !levels.contains(&column)
+                !columns.contains(&column)
+                    && Some(column) != side
+                    && !levels.contains(&column)
+                    && layout.columns().all(|used| used != column)
             });
             self.notes.extend(unused_note(unused.map(|column| column_name(header, column))));
         }

@@ -239,7 +239,7 @@ impl Sample {
     /// is skipped.
     pub fn is_guarded(&self, header: &[Vec<u8>], text: &Text) -> bool {
         let is_ours = matches!(header, [first, second, ..]
-            if first == b"node" && matches!(&second[..], b"community" | b"x0" | b"row"));
+            if first == b"node" && matches!(&second[..], b"community" | b"label" | b"x0" | b"row"));
         is_ours && (self.dialect.separator == b',' || text.head().starts_with(GUARDED_START))
     }
 

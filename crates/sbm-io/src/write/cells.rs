@@ -24,8 +24,19 @@ pub(super) fn start(title: &str, separator: u8, has_formula: impl FnOnce() -> bo
 }
 
 /// The separator that an extension asks for.
-pub(super) fn separator(extension: &str) -> u8 {
+pub(crate) fn separator(extension: &str) -> u8 {
     if extension == "csv" { b',' } else { b'\t' }
+}
+
+/// Names as one cell, with `; ` between them. Among several, one that holds this separator is quoted as in CSV.
+pub fn joined(names: Vec<String>) -> String {
+    const AND: &str = "; ";
+    let is_alone = names.len() == 1;
+    let quoted = |name: String| match !is_alone && (name.contains(AND) || name.starts_with('"')) {
+        true => format!("\"{}\"", name.replace('"', "\"\"")),
+        false => name,
+    };
+    names.into_iter().map(quoted).collect::<Vec<_>>().join(AND)
 }
 
 /// Writes rows `0..count` in order, having formatted them on all threads.
@@ -68,7 +79,7 @@ pub(super) fn push_name(names: &Names, node: usize, separator: u8, text: &mut Ve
 }
 
 /// Quotes what a reader would otherwise split, trim or skip, and guards a formula.
-pub(super) fn push_text(name: &[u8], separator: u8, text: &mut Vec<u8>) {
+pub(crate) fn push_text(name: &[u8], separator: u8, text: &mut Vec<u8>) {
     let guard = if is_formula(name) { &b"'"[..] } else { b"" };
     let special =
         |byte: u8| matches!(byte, b'"' | b'\n' | b'\r' | b'\t' | b';') | (byte == separator);

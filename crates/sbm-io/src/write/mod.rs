@@ -6,12 +6,14 @@ mod edges;
 mod embedding;
 mod format;
 mod json;
+mod memberships;
 mod output;
 mod parquet;
 mod table;
 mod xml;
 
-pub(crate) use cells::{GUARDED_START, push_quoted, unguarded};
+pub use cells::joined;
+pub(crate) use cells::{GUARDED_START, push_quoted, push_text, separator, unguarded};
 pub use columns::{Table, Values};
 pub use edges::{check_edges_format, write_edge_table, write_edges};
 pub use embedding::{
@@ -19,5 +21,5 @@ pub use embedding::{
     write_row_names,
 };
 pub use output::Output;
-pub use table::{Mark, ResultTable, name_new_classes, write_labels};
+pub use table::{Mark, ResultTable, name_new_classes, write_labels, write_memberships};
 pub(crate) use table::{SIDE, level_column};

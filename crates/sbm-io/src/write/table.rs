@@ -1,8 +1,9 @@
 //! The result: a row for every node.
 
-use sbm_core::{Error, Graph, Partition};
+use sbm_core::{Error, Graph, Memberships, Partition};
 
 use super::columns::{Table, Values, check_names};
+use super::memberships::{self, Rows};
 use super::{Output, format, xml};
 use crate::error::Result;
 use crate::{Annotations, Names};
@@ -25,6 +26,7 @@ pub struct ResultTable<'a> {
     /// Absent where the table has no such column.
     confidence: Option<&'a [f32]>,
     runner_up: Option<(&'a Partition, &'a [f32])>,
+    memberships: Option<&'a Memberships>,
     further: Vec<(String, Values<'a>)>,
     order: &'a [u32],
     pub(super) graph: Option<&'a Graph>,
@@ -52,6 +54,7 @@ impl<'a> ResultTable<'a> {
             classes: None,
             confidence: Some(&[]),
             runner_up: None,
+            memberships: None,
             further: Vec::new(),
             order: &[],
             graph: None,
@@ -74,6 +77,15 @@ impl<'a> ResultTable<'a> {
     /// Adds the columns `runner_up`, which is named as the communities are, and `runner_up_confidence`.
     pub fn runner_up(self, communities: &'a Partition, confidence: &'a [f32]) -> Self {
         Self { runner_up: Some((communities, confidence)), ..self }
+    }
+
+    /// Writes a row for each membership, with its probability as the confidence. A node's first row is that of the
+    /// partition, and the others follow by falling probability. The table can then have no further column and no order.
+    ///
+    /// GraphML and GEXF keep a row for each node, and add `memberships`, its number of communities, with the lists
+    /// `communities` and `confidences`.
+    pub fn memberships(self, memberships: impl Into<Option<&'a Memberships>>) -> Self {
+        Self { memberships: memberships.into(), ..self }
     }
 
     /// Adds a column with another partition of the same nodes.
@@ -123,20 +135,35 @@ impl<'a> ResultTable<'a> {
     /// differ in length.
     pub fn write(&self, output: Output) -> Result<()> {
         Self::check_format(&output)?;
-        let shown =
-            |(node, &share): (usize, &f32)| self.partition.get(node).map_or(f32::NAN, |_| share);
-        let confidence: Option<Vec<f32>> = self.confidence.map(|given| match given {
-            [] => vec![f32::NAN; self.names.len()],
-            given => given.iter().enumerate().map(shown).collect(),
+        for nodes in self
+            .memberships
+            .iter()
+            .flat_map(|cover| [cover.node_count(), self.partition.node_count()])
+        {
+            Error::check_length("nodes", self.names.len(), nodes)
+                .map_err(|fault| output.error(fault))?;
+        }
+        let rows = self
+            .memberships
+            .filter(|_| !Self::holds_graph(&output))
+            .map(|cover| Rows::new(cover, self.partition));
+        let partition = rows.as_ref().map_or(self.partition, |rows| &rows.communities);
+        let shown = |(row, &share): (usize, &f32)| partition.get(row).map_or(f32::NAN, |_| share);
+        let confidence: Option<Vec<f32>> = self.confidence.map(|given| {
+            match rows.as_ref().map_or(given, |rows| &rows.confidence) {
+                [] => vec![f32::NAN; self.names.len()],
+                given => given.iter().enumerate().map(shown).collect(),
+            }
         });
-        let count = self
-            .runner_up
-            .map_or(0, |next| next.0.community_count())
-            .max(self.partition.community_count());
+        let counts = [
+            self.runner_up.map(|next| next.0.community_count()),
+            self.memberships.map(Memberships::community_count),
+        ];
+        let count = counts.into_iter().flatten().fold(partition.community_count(), usize::max);
         let named = self
             .classes
             .map(|classes| name_new_classes(classes, &Partition::new((0..count as u32).collect())));
-        let groups = [Some(self.partition), self.runner_up.map(|next| next.0)];
+        let groups = [Some(partition), self.runner_up.map(|next| next.0)];
         let renamed = groups.map(|groups| {
             groups.zip(named.as_ref()).map(|(groups, named)| groups.relabelled(named.1.labels()))
         });
@@ -144,13 +171,37 @@ impl<'a> ResultTable<'a> {
             let groups = renamed[at].as_ref().or(groups[at])?;
             Some(Values::Groups(groups, named.as_ref().map(|named| &named.0)))
         };
-        let sides =
-            self.names.sides().map(|sides| Values::Groups(&sides.partition, Some(&sides.names)));
+        let row_sides = self
+            .names
+            .sides()
+            .zip(rows.as_ref())
+            .map(|(sides, rows)| rows.nodes.relabelled(sides.partition.labels()));
+        let sides = self.names.sides().map(|sides| {
+            Values::Groups(row_sides.as_ref().unwrap_or(&sides.partition), Some(&sides.names))
+        });
+        let name = |community: u32| {
+            named.as_ref().map_or_else(
+                || community.to_string(),
+                |named| named.0.text(named.1[community as usize] as usize),
+            )
+        };
+        let lists = self
+            .memberships
+            .filter(|_| rows.is_none())
+            .map(|cover| memberships::lists(cover, self.partition, name));
         let usual = [
-            ("node", Some(Values::Names(self.names))),
+            (
+                "node",
+                Some(rows.as_ref().map_or(Values::Names(self.names), |rows| {
+                    Values::Groups(&rows.nodes, Some(self.names))
+                })),
+            ),
             ("community", groups(0)),
             ("confidence", confidence.as_deref().map(Values::Shares)),
             (SIDE, sides),
+            ("memberships", lists.as_ref().map(|lists| Values::Counts(&lists.0))),
+            ("communities", lists.as_ref().map(|lists| Values::Texts(&lists.1[0]))),
+            ("confidences", lists.as_ref().map(|lists| Values::Texts(&lists.1[1]))),
             ("runner_up", groups(1)),
             ("runner_up_confidence", self.runner_up.map(|next| Values::Shares(next.1))),
         ];
@@ -203,6 +254,14 @@ impl<'a> ResultTable<'a> {
 /// Writes the columns `node`, `community` and any `side`, in the formats of [`ResultTable::write`].
 pub fn write_labels(output: Output, names: &Names, partition: &Partition) -> Result<()> {
     ResultTable { confidence: None, ..ResultTable::new(names, partition) }.write(output)
+}
+
+/// The same with a row for each membership.
+pub fn write_memberships(output: Output, names: &Names, memberships: &Memberships) -> Result<()> {
+    let homes = memberships.likeliest();
+    ResultTable { confidence: None, ..ResultTable::new(names, &homes) }
+        .memberships(memberships)
+        .write(output)
 }
 
 /// A name for every community, and the partition numbered by those names.

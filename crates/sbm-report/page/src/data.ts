@@ -29,6 +29,8 @@ export interface Groups {
   discs: Discs;
   number: number[];
   size: number[];
+  guests: number[];
+  shared: number[];
   parts: number[];
   inside: number[];
   confidence: number[];
@@ -42,6 +44,7 @@ export interface Nodes {
   degree: number[];
   confidence: number[];
   edges: number[];
+  away: [number, number, number][];
 }
 
 export type MapData = [Overview, Groups[], Nodes];

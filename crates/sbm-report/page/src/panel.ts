@@ -66,10 +66,15 @@ export class Panel {
     if (tier < 0) return tree.overview.summary.map((sentence) => [sentence]);
     if (tier === tree.nodeTier) {
       const [home, confidence] = [tree.ancestor(this.item, tree.overview.level), tree.nodes.confidence[index]];
-      return [[this.link(home, tree.title(home)), confidence < 0 ? "" : `, with confidence ${percent(confidence)}`], [counted(tree.nodes.degree[index], "edge")]];
+      const also = tree.visits(this.item).map(({ number, confidence }): Cell[] => {
+        const other = tree.community(number);
+        return ["also in ", other ? this.link(other, tree.title(other)) : tree.communityName(number), `, with confidence ${percent(confidence)}`];
+      });
+      return [[this.link(home, tree.title(home)), confidence < 0 ? "" : `, with confidence ${percent(confidence)}`], ...also, [counted(tree.nodes.degree[index], "edge")]];
     }
-    const { inside, confidence, central, closest } = tree.levels[tier];
+    const { inside, confidence, central, closest, shared } = tree.levels[tier];
     const facts: Cell[][] = [[tree.members(this.item)]];
+    if (shared[index] > 0) facts.push([`${count(shared[index])} of them ${shared[index] === 1 ? "is" : "are"} in another community too`]);
     if (central[index].length > 0) facts.push([`central members: ${central[index].join(", ")}`]);
     if (inside[index] >= 0) facts.push([`${percent(inside[index])} of its members' edges stay inside`]);
     if (confidence[index] >= 0) facts.push([`mean confidence ${percent(confidence[index])}`]);
@@ -80,13 +85,18 @@ export class Panel {
   private contents(tier: number): Table {
     const { tree } = this;
     const [first, end] = tree.range(this.item, tier);
-    const weights = tier === tree.nodeTier ? tree.nodes.degree : tree.levels[tier].size;
-    const order = Uint32Array.from({ length: end - first }, (_, place) => first + place).sort((a, b) => weights[b] - weights[a]);
-    const missing = tree.size(this.item) - order.reduce((sum, index) => sum + tree.size({ tier, index }), 0);
+    const weights = tier === tree.nodeTier ? tree.nodes.degree : tree.levels[tier].size.map((_, index) => tree.fullSize({ tier, index }));
+    const guests = new Map(tree.visits(this.item).map(({ node, confidence }) => [node, confidence]));
+    const order = Array.from({ length: end - first }, (_, place) => first + place).concat([...guests.keys()]).sort((a, b) => weights[b] - weights[a]);
+    const missing = tree.fullSize(this.item) - order.reduce((sum, index) => sum + tree.size({ tier, index }), 0);
     const leftOut = missing > 0 ? `To keep the page small, it leaves out ${count(missing)} of these ${tree.overview.noun[2]}s.` : "";
     if (tier === tree.nodeTier) {
-      const row = (index: number): Cell[] => [this.link({ tier, index }), count(weights[index]), percent(tree.nodes.confidence[index])];
-      return { columns: ["Name", "#Edges", "#Confidence"], length: order.length, row: (place) => row(order[place]), leftOut };
+      const overlaps = tree.nodes.away.length > 0;
+      const row = (index: number): Cell[] => {
+        const cells = [this.link({ tier, index }), count(weights[index]), percent(guests.get(index) ?? tree.nodes.confidence[index])];
+        return overlaps ? [...cells, count(1 + tree.visits({ tier, index }).length)] : cells;
+      };
+      return { columns: ["Name", "#Edges", "#Confidence", ...(overlaps ? ["#Communities"] : [])], length: order.length, row: (place) => row(order[place]), leftOut };
     }
     const { inside, central } = tree.levels[tier];
     const row = (index: number): Cell[] => [this.link({ tier, index }), count(weights[index]), percent(inside[index]), central[index].join(", ")];

@@ -73,9 +73,11 @@ export class Scene {
       } else {
         trace(pen, node);
         pen.fill();
+        this.drawSlices(pen, node);
       }
     }
     pen.globalAlpha = 1;
+    this.drawVisits(pen);
     this.drawLabels(pen);
   }
 
@@ -135,6 +137,37 @@ export class Scene {
       this.groups.push(shown);
       if (shown.isOpen) this.open(item);
     }
+  }
+
+  /** A node in several communities has a slice in the colour of each. */
+  private drawSlices(pen: CanvasRenderingContext2D, { item, x, y, radius }: Shown): void {
+    const visits = this.tree.visits(item);
+    const angle = (2 * Math.PI) / (visits.length + 1);
+    visits.forEach(({ number }, place) => {
+      pen.fillStyle = this.tree.communityColor(number);
+      pen.beginPath();
+      pen.moveTo(x, y);
+      pen.arc(x, y, radius, place * angle - Math.PI / 2, (place + 1) * angle - Math.PI / 2);
+      pen.fill();
+    });
+  }
+
+  /** Rings the members of the chosen community that are drawn in another, and ties them to it. */
+  private drawVisits(pen: CanvasRenderingContext2D): void {
+    const { tree, focus } = this;
+    if (focus.tier < 0 || focus.tier === tree.nodeTier) return;
+    const [own, ties] = [this.place(focus), new Path2D()];
+    [pen.strokeStyle, pen.lineWidth] = [tree.color(focus), 2];
+    for (const { node } of tree.visits(focus).slice(0, MOST_LABELS)) {
+      const guest = this.place({ tier: tree.nodeTier, index: node });
+      const share = own.radius / Math.hypot(guest.x - own.x, guest.y - own.y);
+      line(ties, { ...own, x: own.x + share * (guest.x - own.x), y: own.y + share * (guest.y - own.y) }, guest);
+      trace(pen, { ...guest, radius: guest.radius + 2 });
+      pen.stroke();
+    }
+    [pen.globalAlpha, pen.lineWidth] = [0.4, 1];
+    pen.stroke(ties);
+    pen.globalAlpha = 1;
   }
 
   /** From each closed community that is large enough to the one that it is closest to. */

@@ -25,6 +25,14 @@ export interface Circle {
   radius: number;
 }
 
+/** A membership away from the community in which its node is drawn. */
+export interface Visit {
+  node: number;
+  /** The community's number. */
+  number: number;
+  confidence: number;
+}
+
 interface Tier {
   x: Float64Array;
   y: Float64Array;
@@ -44,6 +52,8 @@ export class Tree {
   readonly nodes: Nodes;
   readonly nodeTier: number;
   private readonly tiers: Tier[] = [];
+  private readonly visitsByNode = new Map<number, Visit[]>();
+  private readonly visitsByCommunity = new Map<number, Visit[]>();
   private readonly edgeStarts: Uint32Array;
   /** Six times the other end, plus the kind of edge. */
   private readonly arcs: Uint32Array;
@@ -57,6 +67,18 @@ export class Tree {
     this.arcs = new Uint32Array(starts[starts.length - 1]);
     forEachArc(nodes.edges, (node, arc) => (this.arcs[starts[node + 1]++] = arc));
     this.edgeStarts = starts;
+    for (const [node, number, confidence] of nodes.away) {
+      for (const [visits, key] of [[this.visitsByNode, node], [this.visitsByCommunity, number]] as const) {
+        if (!visits.has(key)) visits.set(key, []);
+        visits.get(key)?.push({ node, number, confidence });
+      }
+    }
+  }
+
+  /** The further communities of a node, or the further members of a community. */
+  visits({ tier, index }: Item): Visit[] {
+    if (tier === this.nodeTier) return this.visitsByNode.get(index) ?? [];
+    return (tier === this.overview.level ? this.visitsByCommunity.get(this.levels[tier].number[index]) : undefined) ?? [];
   }
 
   circle({ tier, index }: Item): Circle {
@@ -85,9 +107,14 @@ export class Tree {
     return tier < 0 ? this.overview.nodes : tier === this.nodeTier ? 1 : this.levels[tier].size[index];
   }
 
+  /** The same with those that are drawn in another community. */
+  fullSize(item: Item): number {
+    return this.size(item) + (this.levels[item.tier]?.guests[item.index] ?? 0);
+  }
+
   /** How many nodes `item` has, in words. */
   members(item: Item): string {
-    return counted(this.size(item), this.overview.noun[2]);
+    return counted(this.fullSize(item), this.overview.noun[2]);
   }
 
   /** The first tier in which `item` has more than one part. */
@@ -136,8 +163,12 @@ export class Tree {
 
   /** That of the community of the result that holds `item`. Coarser ones are grey. */
   color(item: Item): string {
-    const { level, palette } = this.overview;
-    const number = item.tier < level ? -1 : this.levels[level].number[this.ancestor(item, level).index];
+    const { level } = this.overview;
+    return this.communityColor(item.tier < level ? -1 : this.levels[level].number[this.ancestor(item, level).index]);
+  }
+
+  communityColor(number: number): string {
+    const { palette } = this.overview;
     return number < 0 ? GREY : palette[number % palette.length];
   }
 

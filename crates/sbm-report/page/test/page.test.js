@@ -160,3 +160,17 @@ test("points are drawn where they lie, and a click opens their cluster and then 
   await find(page, "p899");
   assert.equal(await heading(page), "p899");
 });
+
+test("a node in two communities is listed in both", async (context) => {
+  const pairs = Array.from({ length: 22 * 22 }, (_, at) => [Math.floor(at / 22), at % 22]).filter(([u, v]) => v < u && (u < 12 || v > 9));
+  writeFileSync(join(folder, "shared.csv"), pairs.map(([u, v]) => `n${u},n${v}`).join("\n"));
+  run("detect", "shared.csv", "--overlapping", "--plot", "shared.html");
+  const page = await open(context, "shared.html");
+  await find(page, "n10");
+  assert.match(await page.textContent("#facts"), /Community \d, with confidence 100%also in Community \d/);
+  for (const community of ["#0", "#1"]) {
+    await find(page, community);
+    assert.match(await page.textContent("#facts"), /^12 nodes2 of them are in another community too/);
+    assert.equal(await rows(page), 12);
+  }
+});

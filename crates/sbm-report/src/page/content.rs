@@ -50,6 +50,9 @@ pub(super) struct Groups {
     /// −1 for the nodes without a community.
     number: Vec<i32>,
     size: Vec<usize>,
+    /// Its further members, whose home is elsewhere, and those of all its members that have several communities.
+    guests: Vec<usize>,
+    shared: Vec<usize>,
     /// How many parts it has, drawn or not.
     parts: Vec<usize>,
     /// In hundredths, or −1.
@@ -69,6 +72,8 @@ pub(super) struct Nodes {
     /// For each node: how many edges it lists, and for each the step from the last end (at first from the
     /// node itself) times 6, plus 3 for enmity, plus 1 if it points out or 2 if it points in.
     edges: Vec<i64>,
+    /// Each membership away from home: the node's place, the community's number, and its probability in hundredths.
+    away: Vec<[u32; 3]>,
 }
 
 impl Drawn {
@@ -191,6 +196,11 @@ impl<F: Found> Source<'_, F> {
                 discs: Discs::new(shown),
                 number: groups().map(|group| numbers[group] as i32).collect(),
                 size: groups().map(|group| sizes[group]).collect(),
+                guests: groups()
+                    .zip(each())
+                    .map(|(group, own)| own.map_or(0, |own| own.size.saturating_sub(sizes[group])))
+                    .collect(),
+                shared: each().map(|own| own.map_or(0, |own| own.shared)).collect(),
                 parts: groups()
                     .map(|group| self.map.tiers[depth + 1].families[group].len())
                     .collect(),
@@ -227,7 +237,16 @@ impl<F: Found> Source<'_, F> {
             }
             codes
         };
+        let found = self.named.found;
+        let away = |node: usize| {
+            let all = found.memberships().map(|cover| cover.ranked(node)).unwrap_or_default();
+            let others = all.into_iter().filter(move |own| own.0 != found.partition()[node]);
+            others.map(move |(community, share)| {
+                [places[node], community, hundredths(share).max(0) as u32]
+            })
+        };
         Nodes {
+            away: nodes().flat_map_iter(away).collect(),
             discs: Discs::new(drawn.nodes()),
             name: nodes().map(|node| self.name(node as u32)).collect(),
             degree: nodes().map(|node| graph.degree(node)).collect(),

@@ -6,13 +6,11 @@ use sbm_detect::{Method, Options, Refinement};
 
 use crate::commands::embed::TrainerName;
 use crate::graph_args::GraphArgs;
+use crate::level_args::{LevelArgs, SHAPING};
 use crate::stream_args::StreamArgs;
 
 const GUIDE: &str = "Guiding the search";
-const LEVELS: &str = "Levels and sizes";
 const OUTPUT: &str = "Output";
-/// The flags that leave no choice of level or size.
-const FIXING: [&str; 3] = ["communities", "known", "roles"];
 
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -22,6 +20,7 @@ Examples:
   sbm detect edges.csv --known some.tsv         label the rest from a few known nodes
   sbm detect edges.csv --init last-month.tsv    keep the earlier community numbers
   sbm detect edges.csv --plot map.html          a page to explore in a browser
+  sbm detect edges.csv --overlapping            a node may be in several communities
   sbm detect edges.csv --levels --describe communities.csv
   sbm detect edges.csv --max-size 10            small communities, as for retrieval
   sbm detect huge.txt.gz --stream -k 8          keep the edges on disk
@@ -30,15 +29,19 @@ The result has the columns node, community and confidence. A node about which th
 nothing, such as an isolated one, has no community.")]
 pub struct Args {
     /// Find exactly this many communities [default: as many as the graph shows, or as --known has]
-    #[arg(short = 'k', long, value_name = "K", value_parser = value_parser!(u32).range(1..), help_heading = GUIDE)]
+    #[arg(short = 'k', long, value_name = "K", conflicts_with_all = SHAPING, value_parser = value_parser!(u32).range(1..), help_heading = GUIDE)]
     pub communities: Option<u32>,
 
     /// Find roles in place of communities: groups that link to the same kinds of node, such as cell types, the levels of a food web, or a core and its periphery
-    #[arg(long, conflicts_with = "resolution", help_heading = GUIDE)]
+    #[arg(long, conflicts_with = "resolution", conflicts_with_all = SHAPING, help_heading = GUIDE)]
     pub roles: bool,
 
+    /// Let a node be in several communities, and write a row for each of them; not with roles, levels, limits on size or --stream
+    #[arg(long, conflicts_with_all = ["roles", "resolution", "levels", "runner_up", "stream"], conflicts_with_all = SHAPING, help_heading = GUIDE)]
+    pub overlapping: bool,
+
     /// Nodes whose labels are known; the communities take these names
-    #[arg(long, value_name = "LABELS", help_heading = GUIDE)]
+    #[arg(long, value_name = "LABELS", conflicts_with_all = SHAPING, help_heading = GUIDE)]
     pub known: Option<PathBuf>,
 
     /// Start from an earlier result and keep its numbers; nodes may have come and gone since
@@ -65,21 +68,8 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = random::DEFAULT_SEED, help_heading = GUIDE)]
     pub seed: u64,
 
-    /// Add a column for each level of structure, coarsest first, each nested in the one before
-    #[arg(long, help_heading = LEVELS)]
-    pub levels: bool,
-
-    /// Give this level in place of the default one; 1 is the coarsest
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), conflicts_with_all = FIXING, conflicts_with = "max_size", help_heading = LEVELS)]
-    level: Option<u32>,
-
-    /// Merge smaller communities into their likeliest neighbour; those with none are left without a community
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), conflicts_with_all = FIXING, help_heading = LEVELS)]
-    min_size: Option<u32>,
-
-    /// Split larger communities, along the levels and further where it must
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), conflicts_with_all = FIXING, help_heading = LEVELS)]
-    max_size: Option<u32>,
+    #[command(flatten)]
+    pub levels: LevelArgs,
 
     /// Where to write: .tsv, .csv, .json, .parquet, .graphml or .gexf [default: standard output]
     #[arg(short, long, value_name = "FILE", help_heading = OUTPUT)]
@@ -92,6 +82,10 @@ pub struct Args {
     /// Write a row for each community, with its size, parent, central members and closest communities: .tsv, .csv, .json or .parquet
     #[arg(long, value_name = "TABLE", help_heading = OUTPUT)]
     pub describe: Option<PathBuf>,
+
+    /// Write the nodes whose labels would help most, the best first; fill in some, and pass the table as --known
+    #[arg(long, value_name = "TABLE", help_heading = OUTPUT)]
+    pub suggest: Option<PathBuf>,
 
     /// Write the summary, the fitted model and the timings as JSON
     #[arg(long, value_name = "FILE", help_heading = OUTPUT)]
@@ -158,6 +152,7 @@ impl Args {
         Options {
             communities: self.communities.map(|k| k as usize),
             roles: self.roles,
+            overlapping: self.overlapping,
             method: self.method(),
             refinement: match self.refine {
                 RefinementName::Auto => Refinement::Auto,
@@ -168,10 +163,10 @@ impl Args {
             },
             trainer: self.trainer.into(),
             resolution: self.resolution,
-            level: self.level.map(|level| level as usize),
-            all_levels: self.levels || self.plot.is_some(),
-            min_size: self.min_size.map(|size| size as usize),
-            max_size: self.max_size.map(|size| size as usize),
+            level: self.levels.level,
+            all_levels: self.levels.all || self.plot.is_some() && !self.overlapping,
+            min_size: self.levels.min_size,
+            max_size: self.levels.max_size,
             seed: self.seed,
             convex,
             regular,

@@ -29,11 +29,14 @@ pub fn run(args: &Args) -> Result<()> {
     }
     let report = outputs.optional(args.report.as_deref())?;
     let described = outputs.optional_table(args.describe.as_deref())?;
+    let suggested = outputs.optional_table(args.suggest.as_deref())?;
     let plot = outputs.plot(args.plot.as_deref())?;
 
     let began = Instant::now();
-    let (known, init) =
-        (LabelFile::read(args.known.as_deref())?, LabelFile::read(args.init.as_deref())?);
+    let (known, init) = (
+        LabelFile::read(args.known.as_deref(), args.overlapping)?,
+        LabelFile::read(args.init.as_deref(), args.overlapping)?,
+    );
     let needs = |size: Size| size.graph_bytes + detector.memory(size.nodes, size.edges);
     let (graph, is_exact) = (args.graph.for_output(&output), detector.options().is_exact());
     let mut input = args.stream.read(&if is_exact { graph.undirected() } else { graph }, needs)?;
@@ -48,10 +51,11 @@ pub fn run(args: &Args) -> Result<()> {
     let guides = guides::join(known, init, &input.names)?;
     let reading_time = began.elapsed();
 
-    let detector = detector
-        .known(guides.known.as_ref())
-        .start(guides.start.as_ref())
-        .start_levels(&guides.start_levels);
+    let detector = match &guides.known_memberships {
+        Some(known) => detector.known_memberships(known),
+        None => detector.known(guides.known.as_ref()),
+    };
+    let detector = detector.start(guides.start.as_ref()).start_levels(&guides.start_levels);
     let found = detector.detect_streamed(input.edges.source());
     let found =
         found.map_err(|error| exact::explain(error, &input.names).unwrap_or_else(explain))?;
@@ -69,9 +73,10 @@ pub fn run(args: &Args) -> Result<()> {
     let runner_up = args.runner_up.then(|| found.runner_up());
     let mut table = ResultTable::new(&input.names, found.partition())
         .confidence(found.confidence())
+        .memberships(found.memberships())
         .annotations(input.reading.annotations.as_deref())
         .class_names(guides.class_names.as_ref())
-        .levels(if args.levels { found.levels() } else { &[] })
+        .levels(if args.levels.all { found.levels() } else { &[] })
         .marks(marks.as_deref());
     table = input.edges.in_memory().into_iter().fold(table, ResultTable::graph);
     table = runner_up.iter().fold(table, |table, next| table.runner_up(&next.0, &next.1));
@@ -88,7 +93,8 @@ pub fn run(args: &Args) -> Result<()> {
         }
         output.save(format!("{report:#}\n").as_bytes())?;
     }
-    described.map(|output| named.describe(args.levels, output)).transpose()?;
+    described.map(|output| named.describe(args.levels.all, output)).transpose()?;
+    suggested.map(|output| named.suggest(guides.known.as_ref(), output)).transpose()?;
     match plot {
         Some((output, Plot::Picture(format))) => {
             output.save(&named.picture(args.seed)?.render(format)?)?
@@ -115,7 +121,7 @@ fn advise(args: &Args, found: &Detection, reading: &Reading) {
     if found.verdict() == Verdict::Random && found.communities() == found.fragments() + 1 {
         tracing::info!("-k or --resolution would split it all the same");
     }
-    if found.levels().len() > 1 && !args.levels {
+    if found.levels().len() > 1 && !args.levels.all {
         tracing::info!("--levels finds and writes every level, and --level N picks one");
     }
 }

@@ -1,12 +1,12 @@
 //! Whether a border parts two clusters or two pieces of one.
 
 use super::merging::Border;
-use crate::points::affinity::{Affinity, half_log};
+use crate::points::affinity::Affinity;
 
 /// The number of measurements of a border.
 pub const SIGNS: usize = 24;
 /// The units of the hidden layer.
-pub const UNITS: usize = 32;
+pub const UNITS: usize = 64;
 
 /// The measurements of a border, and whether it is real.
 pub type Example = ([f32; SIGNS], bool);
@@ -20,6 +20,7 @@ pub struct Judge {
 
 impl Judge {
     /// The one that `cargo xtask judge` fitted on generated points.
+    #[allow(clippy::approx_constant, reason = "a weight may be near one by chance")]
     pub const FITTED: Self = Self { weights: include!("judge_weights.in") };
 
     /// The value of each unit before it is bent.
@@ -82,7 +83,7 @@ pub(super) fn signs(border: &Border, affinity: &Affinity) -> [f32; SIGNS] {
         spacing - past_b.peak,
         a.inside.mean_log_length() - a.inside.mean_log_spacing(),
     ];
-    let logs = ratios.map(|ratio| 2.0 * half_log(ratio.clamp(1e-6, 1e6)));
+    let logs = ratios.map(|ratio| sbm_core::rough_ln(ratio.clamp(1e-6, 1e6)));
     // Those of a region without inner arcs are NaN.
     let valleys =
         valleys.map(|valley| if valley.is_finite() { affinity.dimension * valley } else { 0.0 });

@@ -7,7 +7,7 @@ use sbm_core::{Partition, UNASSIGNED};
 
 use super::level::Level;
 use super::moves::mend;
-use super::region::{Bundle, Link, Past, Region, attraction};
+use super::region::{Bundle, Link, Past, Region, attraction, may_join};
 use crate::points::affinity::Affinity;
 
 /// The share of the offers that a round of growth looks at.
@@ -70,7 +70,7 @@ impl Merging {
             )
         };
         let choices: Vec<_> = (0..count).into_par_iter().with_min_len(4096).map(choice).collect();
-        let mut part_of = connected(count, choices.into_iter());
+        let mut part_of = Partition::joining(count, choices);
         if part_of.community_count() < fewest {
             part_of = Partition::new((0..count as u32).collect());
         }
@@ -124,7 +124,7 @@ impl Merging {
         let links = (0..self.count()).flat_map(|region| {
             self.level.links(region).iter().map(move |link| (region as u32, link.0))
         });
-        self.partition().relabelled(connected(self.count(), links).labels())
+        self.partition().relabelled(Partition::joining(self.count(), links).labels())
     }
 
     /// This start, in which those regions of what has `grown` from it that are `kept` are already merged.
@@ -210,7 +210,8 @@ impl Merging {
                     (0..borders.len()).max_by(|&a, &b| borders[a].0.total_cmp(&borders[b].0))?;
                 let (priority, link) = borders.swap_remove(best);
                 let border = self.border(region, link);
-                if border.regions[0].may_join(border.regions[1]) && may_merge(&border) {
+                if may_join(border.regions[0].class, border.regions[1].class) && may_merge(&border)
+                {
                     return Some((priority, region, link));
                 }
             }
@@ -234,9 +235,7 @@ impl Merging {
         let fits = |&(_, small, (large, _)): &(f32, usize, Link)| {
             let (Region { size, class, .. }, (room, other)) =
                 (regions[small], rooms[large as usize]);
-            let fits = rooms[small].0 == size
-                && size <= room
-                && (class == other || class.max(other) == UNASSIGNED);
+            let fits = rooms[small].0 == size && size <= room && may_join(class, other);
             if fits {
                 (rooms[small].0, rooms[large as usize]) = (0, (room - size, class.min(other)));
             }
@@ -251,8 +250,10 @@ impl Merging {
         if offers.is_empty() {
             return;
         }
-        let merged =
-            connected(self.count(), offers.iter().map(|&(small, link)| (small as u32, link.0)));
+        let merged = Partition::joining(
+            self.count(),
+            offers.iter().map(|&(small, link)| (small as u32, link.0)),
+        );
         self.join(&merged, offers);
     }
 
@@ -285,7 +286,7 @@ impl Merging {
                     (part, cores[label as usize])
                 },
             );
-            let fused = connected(is_deep.len(), fusions);
+            let fused = Partition::joining(is_deep.len(), fusions);
             let mut homes = vec![0; fused.community_count()];
             fused.assigned().for_each(|(part, whole)| homes[whole as usize] = labels[part]);
             (self.parts, labels) = (Arc::new(self.parts.contract(&fused)), Partition::new(homes));
@@ -304,29 +305,4 @@ impl Merging {
             *past = past.with(region, self.dimension);
         }
     }
-}
-
-/// The groups that `pairs` make of so many items.
-fn connected(items: usize, pairs: impl Iterator<Item = (u32, u32)>) -> Partition {
-    let mut parents: Vec<u32> = (0..items as u32).collect();
-    for (number, choice) in pairs {
-        let (a, b) = (root(&mut parents, number), root(&mut parents, choice));
-        parents[a.max(b) as usize] = a.min(b);
-    }
-    // A parent precedes its children, so it has its number by the time they ask.
-    let mut groups = 0;
-    for number in 0..parents.len() {
-        let is_root = parents[number] as usize == number;
-        parents[number] = if is_root { groups } else { parents[parents[number] as usize] };
-        groups += u32::from(is_root);
-    }
-    Partition::new(parents)
-}
-
-fn root(parents: &mut [u32], mut member: u32) -> u32 {
-    while parents[member as usize] != member {
-        parents[member as usize] = parents[parents[member as usize] as usize];
-        member = parents[member as usize];
-    }
-    member
 }

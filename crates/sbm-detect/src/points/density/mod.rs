@@ -16,6 +16,7 @@ use sbm_core::{Partition, UNASSIGNED};
 use super::Error;
 use super::affinity::Affinity;
 use super::cloud::Places;
+use super::smoothing::smooth;
 use crate::search::Levels;
 pub(super) use examples::examples;
 use judge::Judge;
@@ -64,9 +65,12 @@ pub(super) fn cluster(
         let supported = levels.all[levels.answer].community_count();
         return Ok((levels, supported));
     }
-    let supported = ladder.merge_weak(1);
+    let mut supported = ladder.merge_weak(1);
     if let Wanted::Count(count) = wanted {
-        if supported < count {
+        let are_too_few = supported < count;
+        supported =
+            without_remnants(affinity, &smooth(affinity, &ladder.partition(), &[])).occupied();
+        if are_too_few {
             ladder = Ladder::new(affinity, places, at_least(affinity, pieces, &piles, count));
             ladder.merge_weak(count);
         }
@@ -222,6 +226,24 @@ pub(super) fn spread(affinity: &Affinity, classes: &[u32]) -> Partition {
     merging.grow(1, |_| true);
     let numbers: Vec<u32> = merging.regions().iter().map(|region| region.class).collect();
     merging.partition().relabelled(&numbers)
+}
+
+/// The `clusters`, without those whose points have nearly all moved to others.
+pub(super) fn without_remnants(affinity: &Affinity, clusters: &Partition) -> Partition {
+    let mut rows = vec![0; clusters.community_count()];
+    clusters
+        .assigned()
+        .for_each(|(point, cluster)| rows[cluster as usize] += affinity.cloud.copies[point]);
+    let least = smallest(affinity).min(SMALLEST_PILE);
+    if rows.iter().all(|&rows| rows >= least) {
+        return clusters.clone();
+    }
+    let numbers =
+        (0..).zip(rows).map(|(cluster, rows)| if rows < least { UNASSIGNED } else { cluster });
+    let kept = clusters.relabelled(&numbers.collect::<Vec<_>>());
+    let reached = spread(affinity, kept.labels());
+    let label = |point: usize| kept.get(point).or(reached.get(point)).unwrap_or(clusters[point]);
+    Partition::new((0..clusters.node_count()).map(label).collect()).canonical()
 }
 
 /// The regions at the moment when merging has left `count` of them, or else the components.

@@ -4,14 +4,18 @@ use rayon::prelude::*;
 use sbm_core::{Partition, Tallies, Tally, UNASSIGNED};
 
 use super::level::Level;
-use super::region::{Link, Region};
+use super::region::{Bundle, Link, Region};
 
-const SWEEPS: usize = 2;
+const SWEEPS: usize = 4;
+/// The sweeps end once fewer than one part in this many moves.
+const SETTLED: usize = 200;
 /// A part is deep inside its region if no more than this share of its volume leaves that.
 const DEEP: f32 = 0.05;
 /// A part moves only where it has this share of the weight that it has at home. The price alone must
 /// not drive it out of a large region.
 const FOOTHOLD: f32 = 0.1;
+/// Arcs that are so many nats longer than others cross a gap.
+const GAP: f32 = 0.2;
 const PARTS_PER_TASK: usize = 1024;
 
 /// Moves each of the `parts` to the one of the `regions` where it adds most to modularity, at the resolution
@@ -46,16 +50,21 @@ pub(super) fn mend(parts: &Level, labels: Partition, regions: &[Region]) -> (Par
             });
             restless
         });
+        let mut moved = 0;
         for part in tasks.collect::<Vec<_>>().concat() {
             let (old, new) = (state.labels[part] as usize, state.best(part, &mut tally) as usize);
-            if members[old] > 1 && parts.regions[part].class == UNASSIGNED {
+            let is_free = members[old] > 1 && parts.regions[part].class == UNASSIGNED;
+            if is_free && !state.would_cross_gap(part, new as u32) {
                 let volume = f64::from(parts.regions[part].volume());
                 (state.volumes[old], members[old]) =
                     (state.volumes[old] - volume, members[old] - 1);
                 (state.volumes[new], members[new]) =
                     (state.volumes[new] + volume, members[new] + 1);
-                state.labels[part] = new as u32;
+                (state.labels[part], moved) = (new as u32, moved + 1);
             }
+        }
+        if moved * SETTLED < parts.len() {
+            break;
         }
     }
     (Partition::new(state.labels), is_deep)
@@ -77,6 +86,20 @@ impl State<'_> {
         };
         self.parts.links(part).iter().map(across).sum::<f32>()
             <= DEEP * self.parts.regions[part].volume()
+    }
+
+    /// Whether the arcs of `part` to a region are much longer than those to its own. Side by side, two lines
+    /// have more weight between them than along them.
+    fn would_cross_gap(&self, part: usize, region: u32) -> bool {
+        let length = |region: u32| {
+            let mut arcs = Bundle::default();
+            let links = self.parts.links(part).iter();
+            links
+                .filter(|link| self.labels[link.0 as usize] == region)
+                .for_each(|link| arcs += link.1);
+            arcs.mean_log_length()
+        };
+        length(region) > length(self.labels[part]) + GAP
     }
 
     #[inline]

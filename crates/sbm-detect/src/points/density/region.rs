@@ -68,15 +68,17 @@ impl Region {
         Self { size, tied: 0, class, inside: Bundle::default(), outside: 0.0 }
     }
 
-    pub fn may_join(&self, other: &Self) -> bool {
-        self.class == other.class || self.class == UNASSIGNED || other.class == UNASSIGNED
-    }
-
     /// The sum of its points' degrees.
     #[inline]
     pub fn volume(&self) -> f32 {
         2.0 * self.inside.weight + self.outside
     }
+}
+
+/// Whether regions of these classes may merge.
+#[inline]
+pub(super) fn may_join(class: u32, other: u32) -> bool {
+    class == other || class.max(other) == UNASSIGNED
 }
 
 /// What a region remembers of how it was built.

@@ -42,6 +42,7 @@ impl<'a> Document<'a> {
             let kind = match values {
                 Values::Shares(..) => Kind::Real,
                 Values::Groups(_, Some(names)) if !names.are_plain() => Kind::Text,
+                Values::Texts(_) => Kind::Text,
                 _ => Kind::Integer,
             };
             Declared { name: escaped(name.as_bytes()), kind, default: None }
@@ -56,6 +57,7 @@ impl<'a> Document<'a> {
             match values.cell(node) {
                 Cell::Empty => {}
                 Cell::Name(names, class) => visit(column, &names.bytes(class)),
+                Cell::Text(text) => visit(column, text.as_bytes()),
                 number => {
                     digits.clear();
                     number.push_number(&mut digits);
