@@ -1,4 +1,4 @@
-"""Overlapping communities: accuracy by NetworKit's own score, and the cost beside the disjoint search."""
+"""Overlapping communities: accuracy by NetworKit's score, and cost beside a disjoint search."""
 
 import csv
 import json

@@ -202,3 +202,31 @@ fn suggested_nodes_can_be_labelled_and_passed_back() {
         folder.run("detect g.tsv --known s.csv").stderr.contains("8 nodes are known, in 2 classes")
     );
 }
+
+#[test]
+fn answers_typed_into_an_added_column_are_not_overwritten() {
+    let (folder, line) = (numbered(12), "ask items.csv --answers log.csv --questions q.csv");
+    let table = "a,b,same,a_text,b_text,answer\n0x,3x,,note 0,note 3,yes\n";
+    folder.write("q.csv", table);
+    let run = folder.run(line);
+    assert!(run.stderr.contains("has an added column"), "{}", run.stderr);
+    assert_eq!(std::fs::read_to_string(folder.path("q.csv")).unwrap(), table);
+}
+
+#[test]
+fn a_class_with_one_known_node_is_not_drowned_by_the_others() {
+    for seed in 1..=6 {
+        let folder = Folder::new();
+        let graph = "planted --nodes 120 -k 3 --degree 8 --snr 3.5 -o g.tsv --truth t.tsv";
+        folder.run(&format!("generate {graph} --seed {seed}")).ok();
+        let truth = folder.read("t.tsv");
+        let rows = || truth.lines().skip(1);
+        let known = [("\t0", 1), ("\t1", 8), ("\t2", 6)]
+            .into_iter()
+            .flat_map(|(class, count)| rows().filter(move |row| row.ends_with(class)).take(count));
+        folder.write("k.tsv", format!("node\tlabel\n{}\n", Vec::from_iter(known).join("\n")));
+        let found = folder.run("detect g.tsv --known k.tsv").ok();
+        let right = rows().filter(|row| found.contains(&format!("\n{row}\t"))).count();
+        assert!(right >= 110, "{right} of 120 with seed {seed}");
+    }
+}

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use sbm_core::Partition;
 
 use super::answers::{Answers, key};
-use super::beliefs::{Beliefs, probability};
+use super::beliefs::{Beliefs, Rates, probability};
 use super::proposals::cliques;
 
 /// An answer counts between two groups if the others make both of its items this sure.
@@ -70,7 +70,7 @@ pub(super) fn kin(beliefs: &Beliefs, answers: &Answers, all: bool) -> Vec<Kin> {
     let weighed = heard.into_iter().map(|(key, (log_odds, hinted, counts))| {
         let mut groups = [(key >> 32) as u32, key as u32];
         groups.sort_by(|&a, &b| size(a).total_cmp(&size(b)));
-        let log_odds = log_odds + prior(beliefs, groups.map(size), hinted);
+        let log_odds = log_odds + prior(beliefs.rates, beliefs.total, groups.map(size), hinted);
         Kin { groups, log_odds, counts, misplaced: size(groups[0]) / (1.0 + (-log_odds).exp()) }
     });
     let mut kin: Vec<Kin> = weighed
@@ -84,8 +84,8 @@ pub(super) fn kin(beliefs: &Beliefs, answers: &Answers, all: bool) -> Vec<Kin> {
 }
 
 /// The log-odds that two sets of these sizes are one group, with so many `hinted` pairs between them.
-fn prior(beliefs: &Beliefs, [one, other]: [f32; 2], hinted: f32) -> f32 {
-    let (rates, by_size) = (beliefs.rates, (one.max(other) / beliefs.total as f32).min(1.0));
+fn prior(rates: Rates, total: f64, [one, other]: [f32; 2], hinted: f32) -> f32 {
+    let by_size = (one.max(other) / total as f32).min(1.0);
     ((1.0 - rates.trust) * by_size + rates.trust * 0.5 * rates.coverage(hinted, one * other)).ln()
 }
 
@@ -103,6 +103,18 @@ pub(super) fn part_strangers(beliefs: &mut Beliefs, answers: &Answers) -> Vec<u3
             .enumerate()
             .flat_map(|(at, part)| part.iter().map(move |&item| (item, at)))
             .collect();
+        // Were the group one, the hint would cover it as thinly all over as it does on the whole.
+        let hinted = part_of
+            .keys()
+            .flat_map(|&item| answers.hinted(item as usize))
+            .filter(|other| part_of.contains_key(other));
+        let rates = Rates {
+            recall: beliefs
+                .rates
+                .recall
+                .min(hinted.count() as f32 / part_of.len().pow(2).max(1) as f32),
+            ..beliefs.rates
+        };
         let across = |(at, part): (usize, &Vec<u32>)| {
             let is_across = |other: &u32| part_of.get(other).is_some_and(|&other| other != at);
             let links = part
@@ -115,7 +127,8 @@ pub(super) fn part_strangers(beliefs: &mut Beliefs, answers: &Answers) -> Vec<u3
                 .filter(|other| is_across(other))
                 .count();
             let prior = prior(
-                beliefs,
+                rates,
+                beliefs.total,
                 [part.len(), part_of.len() - part.len()].map(|size| size as f32),
                 hinted as f32,
             );

@@ -255,7 +255,7 @@ impl Survey {
                 .filter(|members| AUDITED.0 * members.len() > answers.items())
             {
                 round.fill_densely(
-                    &Vec::from_iter(Round::shuffled(seed, members).into_iter().take(AUDITED.1)),
+                    &Vec::from_iter(Round::shuffled(!seed, members).into_iter().take(AUDITED.1)),
                     usize::MAX,
                 );
             }

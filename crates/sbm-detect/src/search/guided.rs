@@ -65,6 +65,15 @@ impl Search<'_> {
         let is_open =
             self.options.refinement == Refinement::Auto && !(tree_like && self.shown <= classes);
         let free = is_open.then(|| self.unpinned(SPREAD, &diffused)).transpose()?;
+        // Diffusion can drown a class of few known nodes, and the model does not bring it back.
+        let lost_class = free.as_ref().is_some_and(|free| free.partition.occupied() < classes);
+        if auto
+            && lost_class
+            && !is_marked
+            && let Some(found) = self.named_after(known)?
+        {
+            return Ok(found);
+        }
         let is_block_model = free.as_ref().is_none_or(|free| blocks_predict(known, free));
         if is_block_model && self.options.refinement != Refinement::None {
             return self.pinned(SPREAD, &diffused, known, free);

@@ -54,6 +54,11 @@ impl Answered {
         Self::parse(path.as_ref(), items).map_err(|error| error.in_file(path.as_ref()))
     }
 
+    /// The number of columns in the table.
+    pub fn width(&self) -> usize {
+        self.layout.map_or(0, |layout| layout.width)
+    }
+
     fn parse(path: &Path, items: &Names) -> Result<Self> {
         const EXPECTED: &str = "a table of answers needs the columns a, b and same";
         let Content::Text(mut text) = Content::open(path, Choices::default())? else {

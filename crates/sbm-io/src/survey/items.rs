@@ -142,6 +142,11 @@ impl Items {
         }
     }
 
+    /// The number of columns in a table of questions.
+    pub fn question_width(&self) -> usize {
+        3 + 2 * self.details.len()
+    }
+
     /// Writes the columns `a`, `b` and an empty `same`, and then for whoever answers each other column of both items.
     ///
     /// # Errors

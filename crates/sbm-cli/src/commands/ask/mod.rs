@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::{Result, anyhow, bail, ensure};
 use sbm_core::progress;
 use sbm_detect::ask::{Answer, Settings, Status, Survey};
-use sbm_io::{AnswerLog, Answered, ErrorKind, Items, Names, Reply, ResultTable, Table};
+use sbm_io::{AnswerLog, Answered, ErrorKind, Items, Reply, ResultTable, Table};
 use sbm_report::Surveyed;
 
 use crate::failure::{Usage, with_hint};
@@ -66,7 +66,7 @@ pub fn run(args: &Args) -> Result<()> {
     if let Some((table, log)) =
         args.questions.as_deref().filter(|table| table.is_file()).zip(log.as_mut())
     {
-        take_in(table, names, log, &mut answered)?;
+        take_in(table, &items, log, &mut answered)?;
     }
     let budget = args.budget.map(|budget| budget.saturating_sub(answered.strays));
     let mut survey = Survey::new(names.len(), Settings { budget, ..args.settings() })?;
@@ -135,11 +135,16 @@ fn tell(survey: &mut Survey, (a, b, reply): (u32, u32, Reply)) -> Result<()> {
 /// Adds to the log the answers that someone has written into the last round's `table`, which is about to be replaced.
 fn take_in(
     table: &Path,
-    items: &Names,
+    items: &Items,
     log: &mut AnswerLog,
     answered: &mut Answered,
 ) -> Result<()> {
-    let filled = Answered::read(table, items)?;
+    let filled = Answered::read(table, &items.names)?;
+    ensure!(
+        !filled.replies.is_empty() || filled.strays > 0 || filled.width() <= items.question_width(),
+        "{} has an added column, and nothing in its column same; move the answers there, or delete the file",
+        table.display()
+    );
     if let Some(first) = filled.first_stray {
         bail!(
             "{}: {first} is not the id of another item; a spreadsheet may have changed it, so mend it there",
@@ -149,7 +154,7 @@ fn take_in(
     let key = |&(a, b, reply): &(u32, u32, Reply)| (a.min(b), a.max(b), reply);
     let mut logged: HashSet<_> = answered.replies.iter().map(key).collect();
     let fresh: Vec<_> = filled.replies.into_iter().filter(|row| logged.insert(key(row))).collect();
-    fresh.iter().try_for_each(|&row| log.append(items, row))?;
+    fresh.iter().try_for_each(|&row| log.append(&items.names, row))?;
     log.sync()?;
     tracing::info!("took {} new answers from {}", fresh.len(), table.display());
     answered.replies.extend(fresh);
