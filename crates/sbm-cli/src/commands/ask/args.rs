@@ -32,7 +32,7 @@ pub struct Args {
     #[arg(long, value_name = "TABLE", conflicts_with = "oracle", help_heading = ASKING)]
     pub questions: Option<PathBuf>,
 
-    /// Run this shell command once a round. It reads a line a<TAB>b for each question, and prints yes, no or skip for each, in order
+    /// Run this shell command once a round. It reads a line of two ids and a tab between them for each question, and prints yes, no or skip for each, in order
     #[arg(long, value_name = "COMMAND", help_heading = ASKING)]
     pub oracle: Option<String>,
 
