@@ -16,6 +16,12 @@ pub fn stream(seed: u64, purpose: &str, index: u64) -> Stream {
     Stream::seed_from_u64(mix(key, index))
 }
 
+/// A number from 0 up to but not including 1, from the same two words as [`mix`].
+#[inline]
+pub fn fraction(key: u64, index: u64) -> f32 {
+    (mix(key, index) >> 40) as f32 / (1 << 24) as f32
+}
+
 /// 64 well-mixed bits from two words, for loops too hot to carry a generator.
 #[inline]
 pub fn mix(key: u64, index: u64) -> u64 {

@@ -6,7 +6,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
-use sbm_core::random::mix;
+use sbm_core::random::{fraction, mix};
 use sbm_core::{Memberships, UNASSIGNED};
 use sbm_model::{Choices, Cover, Groups, Neighborhood};
 use smallvec::SmallVec;
@@ -128,7 +128,7 @@ impl<'k> Sampler<'k> {
             (self.known.map_or(&[][..], |known| known.of(node)), mix(self.key, node as u64));
         choices.iter_mut().for_each(Vec::clear);
         for step in 0..STEPS {
-            let (count, bits) = (draw.groups.len(), mix(key, step as u64));
+            let count = draw.groups.len();
             // In turn from a random start, so that a few steps try them all.
             let slot = ((key >> 32) as usize + step) % (count + 1);
             let left = draw.groups.get(slot).copied().unwrap_or(UNASSIGNED);
@@ -142,7 +142,7 @@ impl<'k> Sampler<'k> {
             if choices[slot].is_empty() {
                 choices[slot].push((left, 1.0));
             }
-            let mut rest = (bits >> 40) as f32 / (1 << 24) as f32;
+            let mut rest = fraction(key, step as u64);
             let is_drawn = |choice: &&(u32, f32)| {
                 rest -= choice.1;
                 rest < 0.0

@@ -3,7 +3,7 @@
 //! The least sure items are asked about their likeliest group. Their partners there are the least sure that lean to
 //! it, since an answer tells about both of its items, and belief propagation draws its full value once either is sure.
 
-use sbm_core::random::mix;
+use sbm_core::random::{fraction, mix};
 
 use super::answers::Answers;
 use super::beliefs::Beliefs;
@@ -58,8 +58,7 @@ impl<'a> Policy<'a> {
             let search = (0.5 / best)
                 .min(groups / 2.0)
                 .min(answers.hint.as_ref().map_or(f32::MAX, |_| LARGE as f32));
-            let jitter =
-                (mix(seed ^ answers.asked as u64, item as u64) >> 40) as f32 / (1 << 24) as f32;
+            let jitter = fraction(seed ^ answers.asked as u64, item as u64);
             (
                 item as u32,
                 (goal - logit(belief.confidence().max(0.1))) / drift + search - 0.5 + 0.1 * jitter,
